@@ -1,0 +1,20 @@
+# One site, or a folder whose subfolders are sites. Never written to.
+# While this default folder holds no site, the simulated hospitals are used.
+input_dir: data/01_raw
+
+# Where the layers 02_intermediate to 08_reporting go.
+output_dir: data
+
+# Drives all randomness.
+seed: 2027
+
+# Ours. Hours of pause below which a treatment counts as continuous.
+treatment_gap: 5
+
+# Ours. Subgroups with fewer patients are blank in everything that can be shared; 1 shows all.
+min_count: 5
+
+tracking:
+  # Null uses MLFLOW_TRACKING_URI if that is set, and otherwise mlflow.db in the project folder.
+  uri: null
+  experiment: equipoise

@@ -1,0 +1,1 @@
+onset_generalization: {}

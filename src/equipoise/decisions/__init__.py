@@ -1,0 +1,1 @@
+"""Where do clinicians treat alike patients differently?"""

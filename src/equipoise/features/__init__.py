@@ -1,0 +1,1 @@
+"""Cohort steps and look-back features that the studies share."""

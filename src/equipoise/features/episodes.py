@@ -1,0 +1,67 @@
+"""When a treatment was given during each stay."""
+
+from dataclasses import dataclass
+
+import ibis
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class TreatmentRecords:
+    """A treatment's records, and the stays in which their absence means "not treated"."""
+
+    records: pd.DataFrame
+    """`stay, start, end, dose, norepinephrine_rate`, in hours since the stay began."""
+    recorded_stays: pd.Index
+
+
+def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) -> TreatmentRecords:
+    """The records of a class of treatments, or of one treatment, in the given stays.
+
+    A site's orders are used only if it has no administrations of the treatment. A site that
+    has neither, or a hospital that charts no infusions, says nothing about who was treated.
+    """
+    wanted = name.strip().lower()
+    rows = treatments.filter(
+        (treatments.treatment_class == wanted) | (treatments.treatment.lower() == wanted),
+        treatments.stay.notnull(),
+    )
+    columns = ["stay", "kind", "start", "end", "dose", "norepinephrine_rate"]
+    records = rows.select(columns).to_pandas().astype({"stay": "int64"})
+    records = records.merge(stays[["stay", "site", "admitted"]], on="stay")
+    given = records["kind"] == "given"
+    charting_sites = records.loc[given, "site"].unique()
+    records = records[given | ~records["site"].isin(charting_sites)]
+    records = records.assign(
+        start=hours_after(records["start"], records["admitted"]),
+        end=hours_after(records["end"], records["admitted"]),
+    )
+    recorded = stays["site"].isin(records["site"].unique()) & (
+        stays["records_infusions"] | ~stays["site"].isin(charting_sites)
+    )
+    columns.remove("kind")
+    return TreatmentRecords(
+        records[columns].sort_values(columns, ignore_index=True),
+        pd.Index(stays.loc[recorded, "stay"]),
+    )
+
+
+def hours_after(times: pd.Series, origin: pd.Series) -> pd.Series:
+    """The difference to the second, so that rounding error never moves an event past a limit."""
+    return ((times - origin) * 3600).round() / 3600
+
+
+def merge_episodes(records: pd.DataFrame, gap: float) -> pd.DataFrame:
+    """Join records that are less than `gap` hours apart: `stay, start, end`.
+
+    An episode's end is known only `gap` hours later, so it may label an action but must
+    never enter a feature.
+    """
+    records = records.sort_values(["stay", "start"])
+    reached = records.groupby("stay")["end"].cummax().groupby(records["stay"]).shift()
+    pause = hours_after(records["start"], reached)
+    episode = (~((pause < gap) | (pause <= 0))).cumsum().to_numpy()
+    episodes = records.groupby(episode).agg(
+        stay=("stay", "first"), start=("start", "min"), end=("end", "max")
+    )
+    return episodes.reset_index(drop=True)

@@ -1,0 +1,1 @@
+"""Will an early-warning model work at another hospital?"""

@@ -1,0 +1,87 @@
+"""All parameters as one checked model, with their defaults from `conf/base`."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, Field, NonNegativeFloat, PositiveInt, ValidationError
+
+from equipoise.decisions.settings import DecisionSettings
+from equipoise.errors import InputError
+from equipoise.model import Settings
+from equipoise.onset.settings import OnsetSettings
+from equipoise.regimens.settings import RegimenSettings
+from equipoise.representation.settings import RepresentationSettings
+from equipoise.shipped import SHIPPED_CONF
+from equipoise.simulation.settings import SimulationSettings
+from equipoise.sources.settings import SourceSettings
+
+
+class TrackingSettings(Settings):
+    uri: str | None
+    experiment: str = Field(min_length=1)
+
+
+class Parameters(Settings):
+    input_dir: str = Field(min_length=1)
+    output_dir: str = Field(min_length=1)
+    seed: int = Field(ge=0, lt=2**31)
+    treatment_gap: NonNegativeFloat
+    min_count: PositiveInt
+    tracking: TrackingSettings
+    simulation: SimulationSettings
+    data_engineering: SourceSettings
+    representation: RepresentationSettings
+    decision_regions: DecisionSettings
+    treatment_variation: RegimenSettings
+    onset_generalization: OnsetSettings
+
+
+def load_parameters(overrides: Mapping[str, Any] | None = None, env: str = "base") -> Parameters:
+    """The defaults, under one of the ready-made environments and then the overrides."""
+    if not (SHIPPED_CONF / env).is_dir():
+        raise InputError(f"There is no ready-made environment named {env!r}.")
+    return check_parameters(merge(_shipped("base"), _shipped(env), overrides or {}))
+
+
+def check_parameters(values: Mapping[str, Any]) -> Parameters:
+    """Validate, naming every wrong parameter."""
+    try:
+        return Parameters.model_validate(values)
+    except ValidationError as error:
+        known = [name for name, _ in flatten(_shipped("base"))]
+        problems = [_describe(problem, known) for problem in error.errors()]
+        raise InputError("\n".join(problems)) from None
+
+
+def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win. Mappings keep the keys that are not overridden; lists are replaced."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for key, value in layer.items():
+            earlier = merged.get(key)
+            both_nested = isinstance(earlier, Mapping) and isinstance(value, Mapping)
+            merged[key] = merge(merged[key], value) if both_nested else value
+    return merged
+
+
+def flatten(group: Mapping[str, Any] | BaseModel, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every group and value under its dotted name."""
+    for key, value in dict(group).items():
+        yield f"{prefix}{key}", value
+        if isinstance(value, Mapping | BaseModel):
+            yield from flatten(value, f"{prefix}{key}.")
+
+
+def _shipped(env: str) -> dict[str, Any]:
+    files = sorted((SHIPPED_CONF / env).glob("parameters*.yml"))
+    return merge(*(yaml.load(file.read_bytes(), yaml.CSafeLoader) or {} for file in files))
+
+
+def _describe(problem: Mapping[str, Any], known: list[str]) -> str:
+    name = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        return f"Parameter {name}: {problem['msg']}."
+    likely = get_close_matches(name, known, n=1)
+    return f"Unknown parameter {name}." + (f" Did you mean {likely[0]}?" if likely else "")

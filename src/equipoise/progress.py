@@ -1,0 +1,25 @@
+"""Progress bars, and loops that use every core once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items, with a bar once the loop has taken a few seconds."""
+    yield from tqdm(items, f"    {description}", total, leave=False, delay=3, mininterval=2)
+
+
+def parallel_map(
+    work: Callable[[Item], Result], items: Sequence[Item], description: str
+) -> list[Result]:
+    """Map in order over one thread per core. It pays for work that releases the GIL."""
+    with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as pool:
+        return list(track(pool.map(work, items), description, len(items)))

@@ -1,0 +1,1 @@
+"""Which regimens are given, to whom, with what outcome?"""

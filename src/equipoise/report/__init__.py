@@ -1,0 +1,1 @@
+"""Sections, figures and the report page."""

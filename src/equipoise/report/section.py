@@ -1,0 +1,88 @@
+"""What a study hands to the report and to MLflow. Everything here must be fit to share."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from equipoise.report.palette import PALETTE
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class ReportContext:
+    """Facts about the run that every section needs."""
+
+    sites: tuple[str, ...]
+    simulated: bool
+    min_count: int
+
+    def site_colors(self, shown: Iterable[str]) -> dict[str, str]:
+        """Each site's colour, the same in every figure. Sites cut from one take the next ones."""
+        names = [*self.sites, *sorted(set(shown) - set(self.sites))]
+        return {name: PALETTE[place % len(PALETTE)] for place, name in enumerate(names)}
+
+    def count(self, patients: int) -> str:
+        """A subgroup's size as a sentence may give it."""
+        return f"fewer than {self.min_count}" if 0 < patients < self.min_count else f"{patients:,}"
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """An aggregate table, saved as `<name>.csv`, and optionally the figure drawn from it."""
+
+    name: str
+    title: str
+    caption: str
+    """How to read it."""
+    table: pd.DataFrame
+    counts: Mapping[str, Sequence[str]]
+    """Each column that counts a subgroup's patients, with the columns that would reveal it.
+
+    Where the count is below `min_count` and not 0, they are all blanked before the table is
+    saved or drawn.
+    """
+    draw: "Callable[[pd.DataFrame], Figure] | None" = None
+    view: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+    """Cuts and formats the table for the page. Without it, a figure's table is not shown."""
+
+    def shareable(self, min_count: int) -> pd.DataFrame:
+        """The table with small subgroups blanked."""
+        shared = self.table.reset_index(drop=True)
+        counts = shared[list(self.counts)].astype(float)
+        for column, revealing in self.counts.items():
+            small = (counts[column] > 0) & (counts[column] < min_count)
+            for name in (column, *revealing):
+                values = shared[name]
+                if pd.api.types.is_integer_dtype(values) or pd.api.types.is_bool_dtype(values):
+                    values = values.convert_dtypes()
+                shared[name] = values.mask(small)
+        return shared
+
+
+@dataclass(frozen=True)
+class Section:
+    """One part of a study's results. All text is plain, and is escaped where it is shown."""
+
+    context: ReportContext
+    title: str
+    exhibits: Sequence[Exhibit] = ()
+    findings: Sequence[str] = ()
+    """At most a few sentences, computed from the results, for the top of the report."""
+    limits: Sequence[str] = ()
+    """What these data could not settle, with the count that was too small. Also printed."""
+    methods: Sequence[str] = ()
+    """Paragraphs for a manuscript, written from the parameters that were used."""
+    departures: Sequence[str] = ()
+    """Where those parameters differ from the paper's."""
+    tripod: Mapping[str, str] = field(default_factory=dict)
+    """TRIPOD items, by number and topic."""
+    metrics: Mapping[str, float] = field(default_factory=dict)
+    """For MLflow, under names that stay the same from run to run."""
+    curves: Mapping[str, Mapping[int, float]] = field(default_factory=dict)
+    """MLflow metrics by step, such as the epoch or the horizon."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Further text files to save beside the tables, by relative path."""

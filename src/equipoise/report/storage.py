@@ -1,0 +1,116 @@
+"""Sections on disk: a JSON index beside each exhibit's CSV, SVG and PNG."""
+
+import math
+from pathlib import Path
+
+import pandas as pd
+from pydantic import BaseModel
+
+from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.style import house_style
+from equipoise.report.tables import PageTable, page_table, write_csv
+
+
+class SavedExhibit(BaseModel):
+    name: str
+    title: str
+    caption: str
+    has_figure: bool
+    table: PageTable | None
+
+
+class SavedSection(BaseModel):
+    context: ReportContext
+    title: str
+    exhibits: list[SavedExhibit]
+    findings: list[str]
+    limits: list[str]
+    methods: list[str]
+    departures: list[str]
+    tripod: dict[str, str]
+    metrics: dict[str, float]
+    curves: dict[str, dict[int, float]]
+    files: list[str]
+    """Every file of the section, relative to the index."""
+
+
+def save_section(section: Section, index: Path) -> None:
+    tables = [exhibit.shareable(section.context.min_count) for exhibit in section.exhibits]
+    exhibits = [_describe(*pair) for pair in zip(section.exhibits, tables, strict=True)]
+    files = [
+        f"{exhibit.name}.{suffix}"
+        for exhibit in exhibits
+        for suffix in (("csv", "svg", "png") if exhibit.has_figure else ("csv",))
+    ]
+    saved = SavedSection.model_validate(
+        vars(section)
+        | {
+            "exhibits": exhibits,
+            "metrics": {name: x for name, x in section.metrics.items() if math.isfinite(x)},
+            "curves": {
+                name: {step: x for step, x in curve.items() if math.isfinite(x)}
+                for name, curve in section.curves.items()
+            },
+            "files": [*files, *section.files],
+        }
+    )
+    for file in section_files(index):
+        file.unlink(missing_ok=True)
+    # The index goes first, so that it names whatever an interrupted save leaves behind.
+    write_atomically(index, saved.model_dump_json(indent=1))
+    for name, text in section.files.items():
+        write_atomically(index.parent / name, text)
+    for exhibit, described, table in zip(section.exhibits, exhibits, tables, strict=True):
+        labelled = table.assign(data="simulated") if section.context.simulated else table
+        write_csv(labelled, index.parent / f"{exhibit.name}.csv")
+        if described.has_figure:
+            _save_figure(exhibit, table, index.parent, section.context.simulated)
+
+
+def load_section(index: Path) -> SavedSection:
+    return SavedSection.model_validate_json(index.read_bytes())
+
+
+def section_files(index: Path) -> list[Path]:
+    """The section's files, with the index last."""
+    try:
+        names = _FileList.model_validate_json(index.read_bytes()).files
+    except (FileNotFoundError, ValueError):
+        names = []
+    return [*(index.parent / name for name in names), index]
+
+
+def write_atomically(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_name(f".{file.name}.partial")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(file)
+
+
+class _FileList(BaseModel):
+    files: list[str]
+
+
+def _describe(exhibit: Exhibit, table: pd.DataFrame) -> SavedExhibit:
+    has_figure = exhibit.draw is not None and not table.empty
+    shown = None if has_figure else page_table(table)
+    if exhibit.view is not None and not table.empty:
+        shown = page_table(exhibit.view(table))
+    return SavedExhibit(
+        name=exhibit.name,
+        title=exhibit.title,
+        caption=exhibit.caption,
+        has_figure=has_figure,
+        table=shown,
+    )
+
+
+def _save_figure(exhibit: Exhibit, table: pd.DataFrame, folder: Path, simulated: bool) -> None:
+    assert exhibit.draw is not None
+    with house_style():
+        figure = exhibit.draw(table)
+        if simulated:
+            figure.suptitle("Simulated data", x=0.995, ha="right", fontsize=7.5, color="#A33A00")
+        figure.savefig(folder / f"{exhibit.name}.png", dpi=150)
+        figure.set_layout_engine("none")  # laid out once is enough
+        figure.savefig(folder / f"{exhibit.name}.svg", dpi=150, metadata={"Date": None})

@@ -1,0 +1,1 @@
+"""Hourly patient states and their representations."""

@@ -1,0 +1,1 @@
+"""Readers that turn hospital records into the canonical tables."""
