@@ -1,0 +1,24 @@
+"""The five pipelines, each with the pipelines that feed it."""
+
+from kedro.pipeline import Pipeline
+
+from equipoise.pipelines import (
+    data_engineering,
+    decision_regions,
+    onset_generalization,
+    representation,
+    treatment_variation,
+)
+
+
+def register_pipelines() -> dict[str, Pipeline]:
+    data = data_engineering.create_pipeline()
+    states = data + representation.create_pipeline()
+    pipelines = {
+        "data_engineering": data,
+        "representation": states,
+        "decision_regions": states + decision_regions.create_pipeline(),
+        "treatment_variation": data + treatment_variation.create_pipeline(),
+        "onset_generalization": data + onset_generalization.create_pipeline(),
+    }
+    return {"__default__": sum(pipelines.values(), Pipeline([])), **pipelines}

@@ -1,0 +1,1 @@
+"""The five Kedro pipelines: wiring only."""

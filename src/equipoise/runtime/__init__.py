@@ -1,0 +1,1 @@
+"""What ties the library to Kedro and MLflow."""

@@ -1,0 +1,152 @@
+"""The catalog's own dataset types."""
+
+import base64
+import shutil
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import ibis
+import pandas as pd
+from kedro.io import AbstractDataset
+from kedro_datasets._typing import ImagePreview, TablePreview
+
+from equipoise.errors import InputError
+from equipoise.parameters import load_parameters
+from equipoise.report.section import Section
+from equipoise.report.storage import SavedSection, load_section, save_section, section_files
+from equipoise.runtime.digest import code_digest, digest
+from equipoise.simulation.hospitals import write_hospitals
+from equipoise.simulation.settings import SimulationSettings
+from equipoise.sources.settings import SourceSettings
+from equipoise.sources.sites import Site, find_sites
+
+
+class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
+    """The sites under `input_dir`, or the simulated hospitals while the default folder has none."""
+
+    def __init__(
+        self,
+        path: str,
+        input_dir: str,
+        settings: dict[str, Any],
+        simulated: dict[str, Any],
+        credentials: dict[str, Any] | None = None,
+        metadata: dict[str, Any] | None = None,
+    ) -> None:
+        self.folder = Path(path)
+        self.metadata = metadata
+        self._input_dir = Path(input_dir)
+        self._settings = SourceSettings.model_validate(settings)
+        self._simulation = SimulationSettings.model_validate(simulated["settings"])
+        self._simulated_folder, self._seed = Path(simulated["path"]), simulated["seed"]
+        self._credentials = credentials
+
+    @cached_property
+    def own_sites(self) -> list[Site]:
+        """The user's sites. Looking for them checks their tables and writes nothing."""
+        is_default = self._input_dir == Path(load_parameters().input_dir)
+        if not self.folder.is_dir():
+            if is_default:
+                return []
+            raise InputError(f"input_dir is not a folder: {self.folder}")
+        sites = find_sites(self.folder, self._settings, self._credentials)
+        if not sites and not is_default:
+            raise InputError(
+                f"input_dir holds no site in a known format: {self.folder}. "
+                "`equipoise check` lists what it finds there."
+            )
+        return sites
+
+    @cached_property
+    def fingerprint(self) -> str:
+        if self.own_sites:
+            return digest([(site.name, site.fingerprint()) for site in self.own_sites])
+        return digest(self._simulation, self._seed, code_digest())
+
+    def load(self) -> list[Site]:
+        if self.own_sites:
+            return self.own_sites
+        finished = self._simulated_folder / f".{self.fingerprint}"
+        if not finished.exists():
+            self._remove_simulated()
+            write_hospitals(self._simulated_folder, self._simulation, self._seed)
+            finished.touch()
+        return find_sites(self._simulated_folder, load_parameters().data_engineering)
+
+    def remove_outdated(self) -> None:
+        """Simulated hospitals never stay beside results from real ones."""
+        if self.own_sites and not self.folder.is_relative_to(self._simulated_folder):
+            self._remove_simulated()
+
+    def save(self, data: None) -> None:
+        raise InputError("input_dir is never written to.")
+
+    def _remove_simulated(self) -> None:
+        if self._simulated_folder.exists():
+            shutil.rmtree(self._simulated_folder)
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self.folder}
+
+
+class _FileDataset(AbstractDataset[Any, Any]):
+    def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
+        self.file = Path(filepath)
+        self.metadata = metadata
+
+    def _exists(self) -> bool:
+        return self.file.is_file()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self.file}
+
+
+class EventsDataset(_FileDataset):
+    """A Parquet file that is written and read as an Ibis table, without passing through memory."""
+
+    def load(self) -> ibis.Table:
+        return ibis.read_parquet(self.file)
+
+    def save(self, data: ibis.Table) -> None:
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        data.to_parquet(self.file)
+
+
+class _SectionDataset(_FileDataset):
+    def load(self) -> SavedSection:
+        return load_section(self.file)
+
+    def save(self, data: Section) -> None:
+        save_section(data, self.file)
+
+
+class FigureSectionDataset(_SectionDataset):
+    """A section of the report. Kedro-Viz previews its first figure."""
+
+    def preview(self) -> ImagePreview:
+        name = next(exhibit.name for exhibit in self.load().exhibits if exhibit.has_figure)
+        return ImagePreview(
+            base64.b64encode((self.file.parent / f"{name}.png").read_bytes()).decode()
+        )
+
+
+class TableSectionDataset(_SectionDataset):
+    """A section of the report. Kedro-Viz previews its first table."""
+
+    def preview(self) -> TablePreview:
+        file = self.file.parent / f"{self.load().exhibits[0].name}.csv"
+        table = pd.read_csv(file, nrows=50, dtype=str, keep_default_na=False)
+        return TablePreview(table.to_dict(orient="split"))
+
+
+def is_section(dataset: object) -> bool:
+    return isinstance(dataset, _SectionDataset)
+
+
+def dataset_files(dataset: AbstractDataset[Any, Any]) -> list[Path]:
+    """The files that a dataset writes; none if it lives in memory."""
+    location = dataset._describe().get("filepath")
+    if location is None:
+        return []
+    return section_files(Path(location)) if is_section(dataset) else [Path(location)]
