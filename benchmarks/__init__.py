@@ -1,0 +1,1 @@
+"""Speed beside peers, and validation studies. See docs/performance.md."""

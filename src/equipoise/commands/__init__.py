@@ -1,0 +1,26 @@
+"""The `equipoise` command. Each subcommand imports what it needs only when it runs."""
+
+from typing import Any
+
+import click
+
+from equipoise import __version__
+from equipoise.commands.init import init
+from equipoise.errors import InputError, TooFewDataError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, TooFewDataError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands)
+@click.version_option(__version__)
+def main() -> None:
+    """Study clinical practice on hospital records. The studies run with `kedro run`."""
+
+
+main.add_command(init)

@@ -1,0 +1,72 @@
+"""A cohort's flow as a diagram: one column of boxes for each site."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from equipoise.report.section import Exhibit
+from equipoise.report.style import panels, wrap
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_SITES_IN_A_ROW = 6
+_LABEL_SHARE = 0.34
+
+
+def flow_exhibit(flow: pd.DataFrame, unit: str = "stays") -> Exhibit:
+    """The exhibit for a table from `features.flow.Flow`. Its totals stay exact."""
+    return Exhibit(
+        name="flow",
+        title="Cohort flow",
+        caption=(
+            f"Read each site's column downward. Boxes give the {unit} that remain, and the number "
+            "beside each arrow is how many the reason on the left removed."
+        ),
+        table=flow,
+        counts={},
+        draw=partial(draw_flow, unit=unit),
+    )
+
+
+def draw_flow(flow: pd.DataFrame, unit: str) -> "Figure":
+    sites = list(flow["site"].unique())
+    rows = [
+        sites[first : first + _SITES_IN_A_ROW] for first in range(0, len(sites), _SITES_IN_A_ROW)
+    ]
+    steps = flow["step"].nunique()
+    figure, axes = panels(len(rows), columns=1, height=0.52 * steps + 0.45)
+    for axis, shown in zip(axes, rows, strict=True):
+        axis.set(xlim=(0, 1), ylim=(steps - 0.6, -0.85))
+        axis.set_axis_off()
+        for place, reason in enumerate(flow.drop_duplicates("step")["reason"]):
+            axis.text(
+                0,
+                max(place - 0.5, 0) if place else -0.15,
+                wrap(reason, 52),
+                va="center",
+                fontsize=8,
+            )
+        width = (1 - _LABEL_SHARE) / max(len(rows[0]), 2)
+        for column, site in enumerate(shown):
+            centre = _LABEL_SHARE + width * (column + 0.5)
+            axis.text(
+                centre, -0.35, wrap(site, int(width * 125)), ha="center", va="bottom", weight="bold"
+            )
+            _draw_column(axis, centre, flow[flow["site"] == site], unit if width > 0.15 else "")
+    return figure
+
+
+def _draw_column(axis: "Axes", centre: float, steps: pd.DataFrame, unit: str) -> None:
+    for place, step in enumerate(steps.itertuples()):
+        is_end = place in (0, len(steps) - 1)
+        box = {"boxstyle": "round,pad=0.3", "fc": "#DCEAF5" if is_end else "white", "ec": "#5B6470"}
+        text = f"{step.remaining:,} {unit if is_end else ''}".strip()
+        axis.text(centre, place, text, ha="center", va="center", bbox=box)
+        if place:
+            arrow = {"arrowstyle": "-|>", "color": "#5B6470", "shrinkA": 0, "shrinkB": 0}
+            axis.annotate("", (centre, place - 0.23), (centre, place - 0.77), arrowprops=arrow)
+            removed = f"−{step.excluded:,}" if step.excluded else "0"
+            axis.text(centre + 0.009, place - 0.5, removed, va="center", fontsize=7.5, color="#444")
