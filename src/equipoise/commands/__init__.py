@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from equipoise import __version__
+from equipoise.commands.demo import demo
 from equipoise.commands.init import init
 from equipoise.errors import InputError, TooFewDataError
 
@@ -24,3 +25,4 @@ def main() -> None:
 
 
 main.add_command(init)
+main.add_command(demo)
