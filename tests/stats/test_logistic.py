@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from firthmodels import FirthLogisticRegression
+from scipy.special import expit
+
+from equipoise.errors import TooFewDataError
+from equipoise.stats.logistic import fit_logistic
+
+
+@pytest.fixture
+def rows():
+    rng = np.random.default_rng(0)
+    patients = rng.integers(200, size=600)
+    x = rng.normal(size=(600, 3)) * [1, 20, 0.01] + [0, 100, 7.4]
+    y = rng.random(600) < expit(-2 + x[:, 0] + rng.normal(size=200)[patients])
+    return x, y, patients
+
+
+def class_weights(y):
+    weights = np.where(y, 1 / y.mean(), 1 / (1 - y.mean()))
+    return weights / weights.mean()
+
+
+def test_unweighted_fit_with_an_offset_agrees_with_statsmodels(rows):
+    x, y, _ = rows
+    offset = np.linspace(-1, 2, len(y))
+    peer = sm.Logit(y, sm.add_constant(x), offset=offset).fit(disp=0)
+    fit = fit_logistic(x, y, offset=offset)
+    assert not fit.separated
+    np.testing.assert_allclose(fit.coefficients, peer.params, rtol=1e-4)
+    np.testing.assert_allclose(np.sqrt(np.diag(fit.model_covariance)), peer.bse, rtol=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:cov_type not fully supported")
+def test_weighted_clustered_errors_agree_with_statsmodels(rows):
+    x, y, patients = rows
+    model = sm.GLM(y, sm.add_constant(x), sm.families.Binomial(), var_weights=class_weights(y))
+    peer = model.fit(cov_type="cluster", cov_kwds={"groups": patients})
+    fit = fit_logistic(x, y, 7 * class_weights(y), patients)
+    np.testing.assert_allclose(fit.coefficients, peer.params, rtol=1e-4)
+    np.testing.assert_allclose(fit.standard_errors, peer.bse, rtol=1e-4)
+    np.testing.assert_allclose(fit.p_values, peer.pvalues, rtol=1e-3)
+    np.testing.assert_allclose(np.column_stack(fit.interval()), peer.conf_int(), rtol=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:Step-halving failed")  # firthmodels, at its tolerance
+@pytest.mark.parametrize("kind", ["empty cell", "two columns", "weighted"])
+def test_separation_is_marked_and_agrees_with_firthmodels(rows, kind):
+    x, y, _ = rows
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    if kind == "two columns":
+        x, y = x[:40], x[:40, 0] + x[:40, 1] > 0
+    else:
+        x = np.column_stack([x, ~y & (np.arange(len(y)) < 20)])
+    weights = class_weights(y) if kind == "weighted" else None
+    peer = FirthLogisticRegression(backend="numpy", max_iter=500, gtol=1e-7, xtol=1e-7)
+    peer.fit(x, y, sample_weight=weights)
+    fit = fit_logistic(x, y, weights)
+    assert fit.separated
+    np.testing.assert_allclose(fit.coefficients, [peer.intercept_, *peer.coef_], atol=2e-3)
+    assert np.isfinite(fit.standard_errors).all()
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_small_empty_cell_is_not_significant(weighted):
+    y = np.arange(2000) < 40
+    rare = (np.arange(2000) >= 1970)[:, None].astype(float)  # 0.6 cases expected, none seen
+    assert fit_logistic(rare, y, class_weights(y) if weighted else None).p_values[1] > 0.3
+
+
+def test_constant_and_collinear_columns_are_aliased(rows):
+    x, y, _ = rows
+    padded = np.column_stack([np.full(len(y), 0.1), x, x[:, 0] - 2 * x[:, 1], x[:, 2]])
+    fit = fit_logistic(padded, y)
+    assert fit.aliased.tolist() == [False, True, False, False, False, True, True]
+    np.testing.assert_allclose(fit.log_odds(padded), fit_logistic(x, y).log_odds(x))
+    assert (fit.p_values[fit.aliased] == 1).all()
+
+
+def test_more_columns_than_rows_stay_finite():
+    x = np.random.default_rng(1).normal(size=(12, 30))
+    fit = fit_logistic(x, np.arange(12) < 4)
+    assert fit.separated
+    assert (~fit.aliased).sum() == 12
+    assert np.isfinite([fit.coefficients, fit.p_values]).all()
+
+
+def test_no_columns_give_the_overall_odds():
+    fit = fit_logistic(np.empty((10, 0)), np.arange(10) < 2)
+    assert fit.coefficients == pytest.approx([np.log(2 / 8)])
+
+
+def test_one_outcome_is_declined():
+    with pytest.raises(TooFewDataError):
+        fit_logistic(np.ones((5, 1)), np.zeros(5, bool))
