@@ -1,1 +1,29 @@
-data_engineering: {}
+# All values here are ours. docs/sources.md and docs/engines.md have examples.
+data_engineering:
+  # Your names for concepts, as {your name: the dictionary's name}.
+  concept_names: {}
+  # Concepts to leave out, by your name or the dictionary's.
+  ignored_concepts: []
+  # Units that the dictionary lacks, as {concept, unit, factor, offset}. Unit "" is a missing unit.
+  units: []
+  # Your names for treatments, as {your name: the name to use}.
+  treatment_names: {}
+  # Classes for treatments, as {treatment: class}.
+  treatment_classes: {}
+
+  # Hours from draw to result where MIMIC or eICU does not say. MIMIC-III never does.
+  lab_delay: 1
+  # Hours for which a rate that was charted as a point holds, unless a later row ends it.
+  rate_holds_for: 2
+  # An eICU hospital with infusion rows in a smaller share of its stays does not record infusions.
+  min_infusion_share: 0.05
+
+  # The run stops if faults would drop more than this share of a table or of a concept.
+  max_dropped_share: 0.5
+  # The run stops at a longer stay, which means that a time is wrong.
+  max_stay_days: 1830
+  # What the embedded DuckDB may use before it spills to disk under output_dir.
+  memory_gb: 2.5
+
+  # Sites in PostgreSQL or Spark, as {name, engine, schemas, source_version}.
+  databases: []

@@ -1,7 +1,42 @@
 """Parameters under `data_engineering`."""
 
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
 from equipoise.model import Settings
+
+
+class UnitSettings(Settings):
+    """`value * factor + offset` takes a concept from this unit to the dictionary's."""
+
+    concept: str
+    unit: str
+    factor: float
+    offset: float = 0.0
+
+
+class DatabaseSettings(Settings):
+    """A site in a server. Whatever is secret is in the credentials, under the site's name."""
+
+    name: str = Field(min_length=1)
+    engine: Literal["postgres", "spark"]
+    schemas: list[str] = Field(min_length=1)
+    source_version: str | None = None
 
 
 class SourceSettings(Settings):
     """See `conf/base/parameters_data_engineering.yml`."""
+
+    concept_names: dict[str, str]
+    ignored_concepts: list[str]
+    units: list[UnitSettings]
+    treatment_names: dict[str, str]
+    treatment_classes: dict[str, str]
+    lab_delay: NonNegativeFloat
+    rate_holds_for: PositiveFloat
+    min_infusion_share: float = Field(ge=0, le=1)
+    max_dropped_share: float = Field(ge=0, le=1)
+    max_stay_days: PositiveFloat
+    memory_gb: float = Field(ge=0.25)
+    databases: list[DatabaseSettings]

@@ -1,0 +1,130 @@
+"""What a format is: the tables that it needs, and a function from them to one common shape.
+
+A format is a module of `sources.readers` with a `FORMAT`. Its expressions run wherever the tables
+are: in DuckDB, PostgreSQL or Spark. So it uses no `memtable` (a database is read-only), no
+`try_cast` and no backslash in a pattern; `sources.expressions` has what is needed instead. It may
+load a small table, such as a list of items, with `to_pandas()`.
+
+Keys, clocks, units, ranges, drug names, the assignment of events to stays, follow-up and the
+counts of dropped rows are not a reader's job: `sources.harmonise` does them for every format.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import ibis
+
+from equipoise.sources.settings import SourceSettings
+
+ColumnType = Literal["string", "int64", "float64", "timestamp", "any"]
+"""`any` is as stored, which for a CSV file is text. A cell of another type stops the run."""
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    """A table that a format reads. Tables' and columns' names are compared by `names.snake`."""
+
+    name: str
+    columns: Mapping[str, ColumnType]
+    optional_columns: Mapping[str, ColumnType] = field(default_factory=dict)
+    """Left out of the table if the source lacks them."""
+    required: bool = True
+    other_columns: bool = False
+    """Whether to read all further columns too, as stored."""
+    other_names: Sequence[str] = ()
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """From the source's name for a column to ours."""
+    keep: tuple[str, Collection[Any]] | None = None
+    """A column and its wanted values. Other rows are skipped, and counted, while reading."""
+
+
+@dataclass(frozen=True)
+class CsvLayout:
+    delimiter: str = ","
+    encoding: str = "utf-8"
+    skip_rows: int = 0
+    """Lines above the header."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A site's tables, opened in its engine, with only the columns asked for, under our names."""
+
+    tables: Mapping[str, ibis.Table]
+    """An optional table that the site lacks is absent."""
+    origins: Mapping[str, str]
+    """Each table's file or database name, for messages."""
+    settings: SourceSettings
+    skipped: Mapping[str, int] = field(default_factory=dict)
+    """The rows of each table that `TableSpec.keep` left out."""
+
+
+@dataclass(frozen=True)
+class Events:
+    """Rows from one of the source's tables; `Records` lists the columns.
+
+    Each row says whose it is by `stay_id`, `admission_id` or `patient_id`. The first of these
+    that is not null counts, and the row's time settles the rest.
+
+    A reader filters out only what is no record at all, such as a wide table's empty cell. To drop
+    a row on purpose, it puts the reason in the optional text column `dropped`: such rows are
+    counted, but do not count as faults of the data.
+    """
+
+    table: str
+    """The `TableSpec.name` that they come from. Several `Events` may share it."""
+    rows: ibis.Table
+    names: Mapping[Any, str] = field(default_factory=dict)
+    """What the codes in `concept` or `treatment` stand for. Others stand for themselves."""
+    units: Mapping[Any, str] = field(default_factory=dict)
+    """The unit of those codes whose `unit` is missing or wrong in the rows."""
+    classes: Collection[str] | None = None
+    """If given, treatments of other classes are dropped, since the table is no guide to them."""
+
+
+@dataclass(frozen=True)
+class Records:
+    """A site in the common shape. Columns in brackets are optional.
+
+    Ids are text or integers. A site's times are all timestamps (zoned ones are taken in UTC), or
+    all hours on a clock that a patient's rows share. Numbers may be text, such as `<0.01`.
+    """
+
+    stays: ibis.Table
+    """`patient_id, stay_id, admitted, discharged, [admission_id, age, sex, died, death_time,
+    setting, records_infusions]` and attributes. What it lacks comes from its admission."""
+    admissions: ibis.Table | None = None
+    """`patient_id, admission_id, admitted, discharged, [age, sex, died, death_time]` and
+    attributes. Without it, admissions are made from the stays."""
+    measurements: Sequence[Events] = ()
+    """`concept, time, value, [unit, available]`. A concept is any name or alias. A line's
+    pressures are given once, as `map_arterial` and so on. GCS totals and absolute counts are
+    derived from their parts."""
+    treatments: Sequence[Events] = ()
+    """`treatment, start, [end, dose, unit, route, weight, kind]`. The name and units are as the
+    source writes them; a dose is an amount or a rate; `kind` is `given` unless `ordered`."""
+    diagnoses: Sequence[Events] = ()
+    """`code, icd_version`, and `time` if only `patient_id` says whose they are."""
+    procedures: Sequence[Events] = ()
+    """`code, icd_version, [time]`."""
+    comfort_care: Sequence[Events] = ()
+    """`time` of each order for comfort measures only."""
+    times_from_stay: bool = False
+    """Whether events' times are hours since the stay that they name began."""
+    notes: Sequence[str] = ()
+    """Sentences for the report about what this source cannot tell."""
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    tables: Callable[[SourceSettings], Sequence[TableSpec]]
+    read: Callable[[Source], Records]
+    recognise: Callable[[Collection[str], SourceSettings], bool]
+    """Whether a site with these tables is meant to be in this format, even if it lacks some."""
+    folders: Sequence[str] = ()
+    """Subfolders of a site that hold tables, as `hosp` and `icu` do in MIMIC-IV."""
+    csv_layout: Callable[[Path, TableSpec, SourceSettings], CsvLayout] | None = None
+    """How a text file is laid out, if not as ordinary CSV in UTF-8."""

@@ -1,0 +1,84 @@
+"""The concepts that studies ask for, from `vocabulary/vitals.yml` and `vocabulary/labs_*.yml`."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from equipoise.sources.names import VOCABULARY, snake, unit_key, vocabulary
+
+
+class Conversion(NamedTuple):
+    """`value * factor + offset` is in the dictionary's unit."""
+
+    factor: float
+    offset: float = 0.0
+
+
+class Concept(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str
+    label: str
+    kind: Literal["vital", "lab"]
+    unit: str = ""
+    range: tuple[float, float] | None = None
+    """Plausible values, inclusive. None for a concept that the dictionary lacks."""
+    normal: float | None = None
+    reference: tuple[float, float] | None = None
+    """A usual adult reference interval."""
+    summed: bool = False
+    """Each entry is an amount since the last, so entries add up and are never carried forward."""
+    aliases: tuple[str, ...] = ()
+    units: Mapping[str, float | tuple[float, float]] = {}
+    also: str | None = None
+    """A wider concept under which each result also stands."""
+    percent_or_fraction: bool = False
+    sum_of: tuple[str, ...] = ()
+    percent_of: tuple[str, ...] = ()
+
+    @property
+    def known(self) -> bool:
+        return self.range is not None
+
+    @property
+    def title(self) -> str:
+        """The label with its unit, for an axis or a table."""
+        is_plain = self.unit in ("", "ratio", "points") or self.label.endswith(self.unit)
+        return self.label if is_plain else f"{self.label} ({self.unit})"
+
+    def conversion(self, unit: str | None) -> Conversion | None:
+        """From a source's unit to this concept's; None if the unit is unknown."""
+        options = {"": 1, self.unit: 1, **vocabulary("units").get(self.unit, {}), **self.units}
+        found = {unit_key(name): how for name, how in options.items()}.get(unit_key(unit))
+        if found is None:
+            return None
+        return Conversion(*found) if isinstance(found, list | tuple) else Conversion(found)
+
+
+@cache
+def concepts() -> Mapping[str, Concept]:
+    """The whole dictionary by name, bedside concepts first."""
+    files = ["vitals", *sorted(file.stem for file in VOCABULARY.glob("labs_*.yml"))]
+    return {
+        name: Concept(name=name, kind="vital" if file == "vitals" else "lab", **entry)
+        for file in files
+        for name, entry in vocabulary(file).items()
+    }
+
+
+def concept(name: str) -> Concept:
+    """The concept with this name, label or alias in any case; otherwise a lab under that name."""
+    key = snake(name)
+    label = key.replace("_", " ").capitalize()
+    return _by_spelling().get(key) or Concept(name=key, label=label, kind="lab")
+
+
+@cache
+def _by_spelling() -> dict[str, Concept]:
+    return {
+        snake(spelling): entry
+        for entry in concepts().values()
+        for spelling in (entry.name, entry.label, *entry.aliases)
+    }
