@@ -1,0 +1,67 @@
+"""The search of one stratum on all cores."""
+
+import numpy as np
+
+from equipoise.decisions.neighbours.counts import NeighbourCounts
+from equipoise.decisions.neighbours.kernels import Marks, Tile, mark, tally
+from equipoise.decisions.neighbours.leaves import BOX_AXES, LEAF, Leaves, pack
+from equipoise.decisions.neighbours.strata import Stratum
+from equipoise.model import Floats, Ints
+from equipoise.progress import parallel_map
+
+QUERIES_PER_TASK = 32 * LEAF
+
+
+def count_on_cpu(
+    points: Floats,
+    actions: Ints,
+    stratum: Stratum,
+    radii: Floats,
+    own_patient: bool,
+    counts: NeighbourCounts,
+) -> None:
+    """Fill in the stratum's queries. The radii ascend."""
+    leaves = pack(points, stratum.rows, stratum.eligible)
+    by_slot = np.searchsorted(stratum.rows, leaves.rows)
+    patients = stratum.patients[by_slot].astype(np.uint32)
+    slot_actions = actions[leaves.rows].astype(np.uint16)
+    nobody = int(patients.max()) + 1
+    query_slots = np.argsort(by_slot)[stratum.queries]
+    results = (counts.hours, counts.patients, counts.votes, counts.hours_with_own)
+
+    def search(task: Ints) -> None:
+        room = (LEAF, len(leaves.low))
+        marks = Marks(
+            found=np.zeros(LEAF, np.int64),
+            leaf=np.empty(room, np.int32),
+            bits=np.empty((*room, len(radii)), np.int64),
+        )
+        sums = np.zeros(LEAF, np.float32)
+        table = np.zeros((nobody + 1, counts.hours.shape[2] + 1), np.int32)
+        seen = np.zeros(nobody + 1, np.uint32)
+        for chosen in _runs(task, LEAF):
+            slots = query_slots[chosen]
+            left_out = np.full(len(slots), nobody, np.uint32) if own_patient else patients[slots]
+            marks.found[:] = 0
+            mark(points, radii, leaves, _tile(leaves, slots, radii), marks, sums)
+            places = stratum.places[chosen]
+            tally(marks, patients, slot_actions, left_out, places, table, seen, results)
+
+    parallel_map(search, _runs(np.argsort(query_slots), QUERIES_PER_TASK), "neighbours")
+
+
+def _runs(values: Ints, length: int) -> list[Ints]:
+    return [values[start : start + length] for start in range(0, len(values), length)]
+
+
+def _tile(leaves: Leaves, slots: Ints, radii: Floats) -> Tile:
+    leaf, slot = np.divmod(np.resize(slots, LEAF), LEAF)
+    coordinates = np.ascontiguousarray(leaves.coordinates[leaf, :, slot].T)
+    # Storing a point in float32 moves it by at most eps / 2 of its length, and summing squares
+    # errs by at most eps / 2 for each axis. The constant covers squares that underflow.
+    length = np.linalg.norm(coordinates.astype(float), axis=0).max()
+    slack = np.finfo(np.float32).eps * (2 * length + (len(coordinates) + 8) * radii) + 1e-18
+    inside = np.where(radii > slack, (radii - slack) ** 2, -1)
+    limits = np.minimum([inside, (radii + slack) ** 2], np.finfo(np.float32).max).astype(np.float32)
+    box = coordinates[:BOX_AXES]
+    return Tile(coordinates, leaves.rows[slots], box.min(axis=1), box.max(axis=1), *limits)
