@@ -1,0 +1,8 @@
+"""Which regions of decision points survive a change of projection, metric and seed?"""
+
+from equipoise.decisions.sweep.regions import assign_regions
+from equipoise.decisions.sweep.results import Outcome, StratumSweep, Sweep
+from equipoise.decisions.sweep.run import run_sweep
+from equipoise.decisions.sweep.section import sweep_section
+
+__all__ = ["Outcome", "StratumSweep", "Sweep", "assign_regions", "run_sweep", "sweep_section"]

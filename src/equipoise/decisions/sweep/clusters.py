@@ -1,0 +1,40 @@
+"""From one projection to clusters. The paper names no algorithm; ours is HDBSCAN."""
+
+import numpy as np
+from sklearn.cluster import HDBSCAN
+from sklearn.neighbors import NearestNeighbors
+
+from equipoise.decisions.sweep.results import NONE
+from equipoise.decisions.sweep.settings import SweepSettings
+from equipoise.decisions.sweep.valleys import join_without_valley
+from equipoise.model import Bools, Floats, Ints
+
+REACH = 2.0  # times the gap that 95% of a cluster's points have to their nearest neighbour
+
+
+def find_clusters(layout: Floats, points: Floats, patients: Ints, settings: SweepSettings) -> Ints:
+    """A label from 0 for each point, or NONE. A sample that does not split is one cluster."""
+    smallest = max(settings.min_patients, round(settings.min_share * len(points)))
+    found = HDBSCAN(smallest, min_samples=min(smallest, 10), copy=True).fit_predict(layout)
+    if (found == NONE).all():
+        return np.zeros(len(points), int)
+    # HDBSCAN's noise takes part, or the gaps that it leaves would pass for valleys.
+    nearest, within_reach = nearest_cluster(points, found, points)
+    labels = join_without_valley(points, nearest, settings.valley_depth)
+    labels[~within_reach] = NONE
+    for label in np.unique(labels):
+        if len(np.unique(patients[labels == label])) < settings.min_patients:
+            labels[labels == label] = NONE
+    return labels
+
+
+def nearest_cluster(sample: Floats, labels: Ints, points: Floats) -> tuple[Ints, Bools]:
+    """The cluster of each point's nearest member, and whether that member is within reach."""
+    members, labels = sample[labels != NONE], labels[labels != NONE]
+    search = NearestNeighbors(n_neighbors=1).fit(members)
+    gaps = search.kneighbors()[0].ravel()
+    reach = np.zeros(labels.max() + 1)
+    for label in np.unique(labels):
+        reach[label] = REACH * np.quantile(gaps[labels == label], 0.95)
+    distances, nearest = (array.ravel() for array in search.kneighbors(points))
+    return labels[nearest], distances <= reach[labels[nearest]]

@@ -1,0 +1,33 @@
+"""Is an undivided set of decision points one region, or spread over all kinds of hours?"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from equipoise.model import Bools, Floats
+
+COVERAGE = 0.95
+
+
+@dataclass(frozen=True)
+class Ellipsoid:
+    centre: Floats
+    whitening: Floats
+    radius: float
+
+    @classmethod
+    def around(cls, points: Floats, background: Floats) -> Self:
+        """It has the points' shape and holds `COVERAGE` of them."""
+        centre = points.mean(axis=0)
+        scatter = (points - centre).T @ (points - centre) / len(points)
+        # Few points in many dimensions lie in a flat slice that would exclude any other hour.
+        ridge = points.shape[1] / len(points) * np.diag(background.var(axis=0))
+        variances, axes = np.linalg.eigh(scatter + ridge)
+        whitening = axes / np.sqrt(np.maximum(variances, 1e-12 * variances.max() + 1e-100))
+        radii = np.linalg.norm((points - centre) @ whitening, axis=1)
+        return cls(centre, whitening, float(np.quantile(radii, COVERAGE, method="higher")))
+
+    def holds(self, points: Floats) -> Bools:
+        radii = np.linalg.norm((points - self.centre) @ self.whitening, axis=1)
+        return np.asarray(radii <= self.radius * (1 + 1e-9))

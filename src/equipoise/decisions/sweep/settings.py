@@ -1,0 +1,34 @@
+"""Parameters under `decision_regions.sweep`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from equipoise.model import Settings
+
+Metric = Literal["euclidean", "braycurtis", "manhattan", "canberra"]
+UmapOptimizer = Literal["builtin", "umap-learn"]
+
+SMALLEST_SAMPLE = 30
+
+
+class SweepSettings(Settings):
+    """See `conf/base/parameters_sweep.yml`."""
+
+    metrics: list[Metric] = Field(min_length=1)
+    neighbours: list[Annotated[int, Field(ge=3)]]
+    perplexities: list[Annotated[float, Field(ge=2)]]
+    seeds: int = Field(ge=2)
+    sample_size: int = Field(ge=SMALLEST_SAMPLE)
+    umap_optimizer: UmapOptimizer
+    min_patients: int = Field(ge=2)
+    min_share: float = Field(ge=0, le=0.5)
+    valley_depth: float = Field(gt=0, le=1)
+    min_jaccard: float = Field(gt=0, le=1)
+    compact_share: float = Field(ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _has_a_projection(self) -> Self:
+        if not self.neighbours and not self.perplexities:
+            raise ValueError("neighbours and perplexities cannot both be empty")
+        return self
