@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from equipoise.decisions.sweep import tsne, umap

@@ -16,7 +16,7 @@ def draw_sample(points: Floats, patients: Ints, size: int, rng: np.random.Genera
     """
     from sklearn.neighbors import NearestNeighbors
 
-    rows: Ints = rng.permutation(len(points))
+    rows = rng.permutation(len(points))
     rows = rows[~pd.DataFrame(points[rows]).duplicated().to_numpy()]
     # Among patients with equally many turns, those with few hours must not always come last.
     patient = np.unique(patients[rows], return_inverse=True)[1]
@@ -30,4 +30,4 @@ def draw_sample(points: Floats, patients: Ints, size: int, rng: np.random.Genera
         if not repeats.any():
             break
         rows = rows[~repeats]
-    return rows
+    return np.asarray(rows)
