@@ -1,0 +1,45 @@
+"""Everything that is current after a run: what the report, MLflow and the summary tell."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from equipoise.report.storage import SavedSection
+
+
+@dataclass(frozen=True)
+class PipelineOutcome:
+    name: str
+    sections: Mapping[Path, SavedSection]
+    """By the path of their index, in reading order."""
+    declined: Sequence[str]
+    """Why the data could not support a step."""
+    is_pending: bool
+    """Some step has not run with these data and parameters."""
+
+    @property
+    def findings(self) -> list[str]:
+        return self.collect("findings")
+
+    @property
+    def unsettled(self) -> list[str]:
+        return list(dict.fromkeys([*self.declined, *self.collect("limits")]))
+
+    def collect(self, part: str) -> list[str]:
+        texts = (text for section in self.sections.values() for text in getattr(section, part))
+        return list(dict.fromkeys(texts))
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What a reader needs to repeat the run."""
+
+    sites: Sequence[str]
+    simulated: bool
+    environment: str
+    seed: int
+    min_count: int
+    data_fingerprint: str
+    code_version: str
+    libraries: Mapping[str, str]
+    parameters: Mapping[str, str]

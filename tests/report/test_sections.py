@@ -1,0 +1,80 @@
+import pandas as pd
+import pytest
+
+from equipoise.report.outcome import PipelineOutcome, Provenance
+from equipoise.report.page import render_report
+from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.storage import load_section, save_section
+from equipoise.report.studies import CHAPTERS
+from equipoise.report.style import panels
+
+AWKWARD = '=<script>alert("$x^$")</script>'
+GROUPS = pd.DataFrame(
+    {"group": [AWKWARD, "b", "c", "d"], "patients": [5, 4, 1, 0], "rate": [-0.2, 0.25, 1.0, 0.0]}
+)
+
+
+def save(folder, name="groups", draw=None, simulated=False):
+    exhibit = Exhibit(name, AWKWARD, "Caption", GROUPS, {"patients": ["rate"]}, draw)
+    context = ReportContext(("a",), simulated, min_count=5)
+    save_section(Section(context, "Title", [exhibit], findings=[AWKWARD]), folder / "part.json")
+    return folder / "part.json"
+
+
+def test_small_subgroups_are_blank_in_the_table_the_figure_and_the_page(tmp_path):
+    drawn = []
+
+    def draw(table):
+        drawn.append(table)
+        figure, (axis,) = panels()
+        axis.bar(table["group"], table["rate"])
+        return figure
+
+    save(tmp_path, draw=draw, simulated=True)
+    saved = pd.read_csv(tmp_path / "groups.csv")
+    for table in (saved, drawn[0]):
+        assert table["patients"].isna().tolist() == [False, True, True, False]
+        assert table["rate"].isna().tolist() == [False, True, True, False]
+    assert set(saved["data"]) == {"simulated"}
+    assert "Simulated data" in (tmp_path / "groups.svg").read_text()
+    assert load_section(save(tmp_path)).exhibits[0].table.rows[1] == ["b", "", ""]
+
+
+def test_text_is_no_formula_in_a_spreadsheet_and_numbers_stay_numbers(tmp_path):
+    save(tmp_path)
+    assert pd.read_csv(tmp_path / "groups.csv").iloc[0].tolist() == [f"'{AWKWARD}", 5, -0.2]
+
+
+def test_saving_again_removes_the_exhibits_that_are_gone(tmp_path):
+    save(tmp_path, "old")
+    save(tmp_path, "new")
+    assert {file.name for file in tmp_path.iterdir()} == {"part.json", "new.csv"}
+
+
+@pytest.fixture
+def page(tmp_path):
+    index = save(tmp_path)
+    outcomes = {
+        name: PipelineOutcome(name, {}, [], is_pending=True)
+        for chapter in CHAPTERS
+        for name in chapter.pipelines
+    }
+    outcomes["data_engineering"] = PipelineOutcome(
+        "data_engineering", {index: load_section(index)}, [], False
+    )
+    outcomes["treatment_variation"] = PipelineOutcome(
+        "treatment_variation", {}, ["0 patients."], False
+    )
+    run = Provenance([AWKWARD], False, "base", 1, 5, "f00d", "1.0", {}, {"drug": AWKWARD})
+    return render_report(outcomes, run)
+
+
+def test_users_text_stays_text_on_the_page(page):
+    assert "<script>" not in page
+    assert page.count("&lt;script&gt;") == 5
+
+
+def test_the_page_names_what_is_missing_and_what_was_declined(page):
+    assert "kedro run --pipeline onset_generalization" in page
+    assert "kedro run --pipeline treatment_variation" not in page
+    assert "0 patients." in page
