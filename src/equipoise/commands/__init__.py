@@ -7,6 +7,7 @@ import click
 from equipoise import __version__
 from equipoise.commands.demo import demo
 from equipoise.commands.init import init
+from equipoise.commands.ui import ui
 from equipoise.errors import InputError, TooFewDataError
 
 
@@ -26,3 +27,4 @@ def main() -> None:
 
 main.add_command(init)
 main.add_command(demo)
+main.add_command(ui)

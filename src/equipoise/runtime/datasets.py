@@ -113,7 +113,7 @@ class EventsDataset(_FileDataset):
         data.to_parquet(self.file)
 
 
-class _SectionDataset(_FileDataset):
+class SectionDataset(_FileDataset):
     def load(self) -> SavedSection:
         return load_section(self.file)
 
@@ -121,7 +121,7 @@ class _SectionDataset(_FileDataset):
         save_section(data, self.file)
 
 
-class FigureSectionDataset(_SectionDataset):
+class FigureSectionDataset(SectionDataset):
     """A section of the report. Kedro-Viz previews its first figure."""
 
     def preview(self) -> ImagePreview:
@@ -131,7 +131,7 @@ class FigureSectionDataset(_SectionDataset):
         )
 
 
-class TableSectionDataset(_SectionDataset):
+class TableSectionDataset(SectionDataset):
     """A section of the report. Kedro-Viz previews its first table."""
 
     def preview(self) -> TablePreview:
@@ -140,13 +140,11 @@ class TableSectionDataset(_SectionDataset):
         return TablePreview(table.to_dict(orient="split"))
 
 
-def is_section(dataset: object) -> bool:
-    return isinstance(dataset, _SectionDataset)
-
-
 def dataset_files(dataset: AbstractDataset[Any, Any]) -> list[Path]:
     """The files that a dataset writes; none if it lives in memory."""
     location = dataset._describe().get("filepath")
     if location is None:
         return []
-    return section_files(Path(location)) if is_section(dataset) else [Path(location)]
+    return (
+        section_files(Path(location)) if isinstance(dataset, SectionDataset) else [Path(location)]
+    )

@@ -53,6 +53,14 @@ class Ledger:
     def is_ready(self, node: Node) -> bool:
         return all(self.is_done(parent) for parent in self._parents[node])
 
+    def is_pending(self, node: Node) -> bool:
+        """Neither current, nor cut off by a step that the data could not support."""
+        if node in self._current:
+            return False
+        return all(
+            self.is_done(parent) or self.is_pending(parent) for parent in self._parents[node]
+        )
+
     def record(self, node: Node, started: float, declined: str | None = None) -> None:
         files = [] if declined else self._files(node)
         stamp = Stamp(

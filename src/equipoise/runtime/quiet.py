@@ -1,10 +1,11 @@
 """Keeps libraries from calling home, and their notes to programmers out of the terminal."""
 
 import logging
-
-from kedro_viz.integrations import pypi
+import re
+import sys
 
 _FOR_PROGRAMMERS = ("DeprecationWarning", "FutureWarning", "Pandas4Warning", "is deprecated")
+_ONLY_THIS_SERVER = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
 
 
 def quieten_libraries() -> None:
@@ -13,6 +14,20 @@ def quieten_libraries() -> None:
     logging.getLogger("py.warnings").addFilter(
         lambda record: not any(kind in record.getMessage() for kind in _FOR_PROGRAMMERS)
     )
-    # Kedro-Viz has no setting that stops its version check.
+    if "viz" in sys.argv:
+        _keep_kedro_viz_offline()
+
+
+def _keep_kedro_viz_offline() -> None:
+    """Kedro-Viz has no setting for its version check or its web fonts."""
+    from kedro_viz.api import apps
+    from kedro_viz.integrations import pypi
+
     pypi._PYPI_ENDPOINT = ""
     logging.getLogger(pypi.__name__).disabled = True
+
+    page = apps.HTMLResponse
+    apps.HTMLResponse = lambda html: page(
+        re.sub(r'<link[^>]*href="https://[^>]*>', "", html),
+        headers={"Content-Security-Policy": _ONLY_THIS_SERVER},
+    )

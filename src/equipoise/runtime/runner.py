@@ -2,7 +2,10 @@
 
 import errno
 import logging
+import os
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from kedro.io import CatalogProtocol, DatasetError
@@ -13,17 +16,27 @@ from kedro.runner.task import Task
 from pluggy import PluginManager
 
 from equipoise.errors import InputError, TooFewDataError
+from equipoise.report.studies import CHAPTERS
 from equipoise.runtime.ledger import Ledger
 
 logger = logging.getLogger(__name__)
 
 
 class ReusingRunner(SequentialRunner):
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, on_new_result: Callable[[], None]) -> None:
         super().__init__()
         self._ledger = ledger
+        self._on_new_result = on_new_result
         self.requested: list[Node] = []
         self.ran: list[Node] = []
+
+    def tally(self, seconds: float) -> str:
+        reused = sum(self._ledger.is_done(node) for node in set(self.requested) - set(self.ran))
+        return f"Ran {len(self.ran)} steps and reused {reused}, in {seconds:.0f} s."
+
+    @property
+    def _logger(self) -> logging.Logger:
+        return logging.getLogger("kedro.runner")  # Kedro's own remarks follow Kedro's log level
 
     def _run(
         self,
@@ -33,14 +46,15 @@ class ReusingRunner(SequentialRunner):
         run_id: str | None = None,
     ) -> None:
         # With its ancestors, so that `--nodes` and the like never read an outdated input.
-        self.requested = in_reading_order(
-            self._ledger.pipeline.to_nodes(*(node.name for node in pipeline.nodes))
-        )
+        needed = self._ledger.pipeline.to_nodes(*(node.name for node in pipeline.nodes))
+        self.requested = _study_by_study(needed)
         for place, node in enumerate(self.requested, 1):
             if self._ledger.is_ready(node) and not self._ledger.current(node):
-                logger.info("[%d/%d] %s", place, len(self.requested), step_title(node))
+                step = node.name.rpartition(".")[2].replace("_", " ")
+                logger.info("[%d/%d] %s: %s", place, len(self.requested), node.namespace, step)
                 self._execute(Task(node, catalog, False, hook_manager, run_id))
                 self.ran.append(node)
+                self._on_new_result()
 
     def _execute(self, task: Task) -> None:
         started = time.perf_counter()
@@ -51,26 +65,28 @@ class ReusingRunner(SequentialRunner):
             self._ledger.record(task.node, started, declined=str(reason))
         except DatasetError as error:
             # Kedro wraps whatever goes wrong while it loads or saves.
-            cause = error.__cause__
-            if isinstance(cause, InputError):
-                raise cause from None
+            if isinstance(error.__cause__, InputError):
+                raise error.__cause__ from None
             self._ledger.remove_outputs(task.node)
-            if isinstance(cause, OSError) and cause.errno == errno.ENOSPC:
-                raise InputError("The disk is full. Make room and run again.") from None
             raise
         else:
             self._ledger.record(task.node, started)
 
 
-def in_reading_order(pipeline: Pipeline) -> list[Node]:
-    """Study by study, each after what feeds it."""
-    namespaces = list(dict.fromkeys(node.namespace for node in pipeline.nodes))
-    ordered: dict[Node, None] = {}
-    for namespace in namespaces:
-        own = [node.name for node in pipeline.nodes if node.namespace == namespace]
-        ordered |= dict.fromkeys(pipeline.to_nodes(*own).nodes)
-    return list(ordered)
+@contextmanager
+def disk_full_as_message() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Python, Arrow and DuckDB raise different types, but all quote the system's words.
+        if os.strerror(errno.ENOSPC) in str(error):
+            raise InputError(
+                "The disk is full. Make room; the next run goes on from here."
+            ) from None
+        raise
 
 
-def step_title(node: Node) -> str:
-    return f"{node.namespace}: {node.name.rpartition('.')[2].replace('_', ' ')}"
+def _study_by_study(pipeline: Pipeline) -> list[Node]:
+    """In the report's order, each step after those that feed it."""
+    rank = {name: place for place, name in enumerate(n for c in CHAPTERS for n in c.pipelines)}
+    return sorted(pipeline.nodes, key=lambda node: rank.get(str(node.namespace), len(rank)))

@@ -1,6 +1,7 @@
 """One `kedro run`: check, lock, run what is not current, then report and track."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,10 +15,13 @@ from kedro.io import DataCatalog
 
 from equipoise.errors import InputError
 from equipoise.parameters import merge
+from equipoise.report.page import render_report
+from equipoise.report.storage import write_atomically
 from equipoise.runtime.configuration import StudyContext
 from equipoise.runtime.datasets import HospitalRecordsDataset
 from equipoise.runtime.ledger import Ledger
-from equipoise.runtime.runner import ReusingRunner
+from equipoise.runtime.results import current_outcomes, describe_run, print_summary
+from equipoise.runtime.runner import ReusingRunner, disk_full_as_message
 
 logger = logging.getLogger(__name__)
 
@@ -32,19 +36,21 @@ class StudySession(KedroSession):
             options["runtime_params"] = merge(from_file, options.get("runtime_params") or {})
         return super().create(*args, **options)
 
-    def run(self, *args: Any, **options: Any) -> dict[str, Any]:
+    def run(  # type: ignore[override]  # Kedro's further options pass through by keyword
+        self, pipeline_name: str | None = None, **options: Any
+    ) -> dict[str, Any]:
+        names = [pipeline_name] if pipeline_name else sorted(options.get("pipeline_names") or [])
         try:
-            return self._run_study(*args, **options)
+            with disk_full_as_message():
+                return self._run_study(names, options)
         except InputError as error:
             if click.get_current_context(silent=True):
                 raise click.ClickException(str(error)) from None
             raise
 
-    def _run_study(self, pipeline_name: str | None = None, **options: Any) -> dict[str, Any]:
-        names = [pipeline_name] if pipeline_name else sorted(options.get("pipeline_names") or [])
-        for name in set(names) - set(pipelines):
-            known = ", ".join(name for name in pipelines if not name.startswith("_"))
-            raise InputError(f"There is no pipeline {name!r}. There are: {known}.")
+    def _run_study(self, names: list[str], options: dict[str, Any]) -> dict[str, Any]:
+        started = time.perf_counter()
+        _check_pipelines(names)
         context = cast(StudyContext, self.load_context())
         parameters, catalog = context.parameters, cast(DataCatalog, context.catalog)
         output_dir = context.project_path / Path(parameters.output_dir).expanduser()
@@ -54,16 +60,42 @@ class StudySession(KedroSession):
         if not records.own_sites:
             logger.info("No site in %s: using the simulated hospitals.", parameters.input_dir)
 
+        # Nothing above writes, so a run that is refused there changes nothing on disk.
+        from equipoise.runtime import tracking  # MLflow takes seconds to import
+
+        report = output_dir / "08_reporting" / "report.html"
+        order = list(context.config_loader["catalog"])
         with _exclusive(output_dir):
+            run = describe_run(parameters, records, context.env)
+            label = ", ".join(name for name in names if name != "__default__") or "all"
+            title = tracking.run_name(label, run, self.store.get("runtime_params") or {})
             ledger = Ledger(pipelines["__default__"], catalog, output_dir)
-            runner = ReusingRunner(ledger)
+            runner = ReusingRunner(ledger, on_new_result=lambda: report.unlink(missing_ok=True))
             options |= {"pipeline_names": names, "runner": runner, "only_missing_outputs": False}
-            try:
-                return super().run(**options)
-            finally:
-                if runner.ran:
-                    ledger.remove_outdated()
-                    records.remove_outdated()
+            with tracking.tracked_run(
+                parameters.tracking, context.project_path, title, label, run
+            ) as run_id:
+                finished = False
+                try:
+                    result = super().run(**options)
+                    finished = True
+                finally:
+                    # A run that fails in its first step leaves the last results as they were.
+                    if finished or runner.ran:
+                        ledger.remove_outdated()
+                        records.remove_outdated()
+                        everything = current_outcomes(ledger, catalog, order, ledger.pipeline.nodes)
+                        write_atomically(report, render_report(everything, run))
+                outcomes = current_outcomes(ledger, catalog, order, runner.requested)
+                tracking.log_results(run_id, outcomes, report)
+        print_summary(outcomes, run, runner.tally(time.perf_counter() - started), report)
+        return result
+
+
+def _check_pipelines(names: list[str]) -> None:
+    for name in set(names) - set(pipelines):
+        known = ", ".join(each for each in pipelines if not each.startswith("_"))
+        raise InputError(f"There is no pipeline {name!r}. There are: {known}.")
 
 
 @contextmanager

@@ -1,0 +1,34 @@
+"""`equipoise ui`: MLflow's UI on this study's runs, with its telemetry off."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from equipoise.errors import InputError
+
+
+@click.command()
+@click.option("--port", default=5000, show_default=True)
+def ui(port: int) -> None:
+    """Compare this study's runs in the MLflow UI."""
+    import mlflow
+
+    from equipoise.runtime.configuration import LayeredConfigLoader
+    from equipoise.runtime.tracking import tracking_uri
+
+    settings = LayeredConfigLoader("conf").parameters().tracking
+    uri = tracking_uri(settings, Path.cwd())
+    if uri.startswith("http"):
+        raise InputError("Runs go to a tracking server, which has a UI of its own.")
+    experiment = mlflow.MlflowClient(uri).get_experiment_by_name(settings.experiment)
+    if experiment is None:
+        raise InputError("There are no runs here yet. Type `kedro run` first.")
+    page = f"#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning"
+    click.echo(f"Open http://127.0.0.1:{port}/{page}")
+    # One worker and no job runners take 0.5 GB instead of 3.4.
+    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    os.environ["MLFLOW_BACKEND_STORE_URI"] = uri
+    server = ["mlflow", "ui", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    os.execv(sys.executable, [sys.executable, "-m", *server])

@@ -1,0 +1,120 @@
+"""The runner and its ledger on a toy study: read -> scale -> total, and read -> count."""
+
+import errno
+import os
+
+import pytest
+from kedro.io import DataCatalog, MemoryDataset
+from kedro.pipeline import Node, Pipeline
+from kedro_datasets.json import JSONDataset
+
+from equipoise.errors import InputError, TooFewDataError
+from equipoise.runtime import ledger as ledger_module
+from equipoise.runtime.ledger import Ledger
+from equipoise.runtime.runner import ReusingRunner, disk_full_as_message
+
+EVERYTHING = {"read", "scale", "total", "count"}
+
+
+def scale(values, factor):
+    if factor == 0:
+        raise TooFewDataError("0 cases; 5 are needed.")
+    if factor < 0:
+        raise KeyboardInterrupt
+    return [value * factor for value in values]
+
+
+PIPELINE = Pipeline(
+    [
+        Node(lambda size: list(range(size)), "params:size", "values", name="read"),
+        Node(scale, ["values", "params:factor"], "scaled", name="scale"),
+        Node(lambda values: sum(values), "scaled", "total", name="total"),
+        Node(lambda values: len(values), "values", "count", name="count"),
+    ]
+)
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(size=4, factor=2, only=PIPELINE):
+        stored = ("values", "scaled", "total", "count")
+        catalog = DataCatalog(
+            {name: JSONDataset(filepath=str(tmp_path / f"{name}.json")) for name in stored}
+            | {"params:size": MemoryDataset(size), "params:factor": MemoryDataset(factor)}
+        )
+        run.ledger = Ledger(PIPELINE, catalog, tmp_path)
+        runner = ReusingRunner(run.ledger, on_new_result=lambda: None)
+        runner.run(only, catalog)
+        run.ledger.remove_outdated()
+        return {node.name for node in runner.ran}
+
+    return run
+
+
+def test_a_changed_parameter_redoes_only_what_depends_on_it(run, tmp_path):
+    assert run() == EVERYTHING
+    assert run() == set()
+    assert run(factor=3) == {"scale", "total"}
+    assert (tmp_path / "total.json").read_text() == "18"
+    assert run(size=2, factor=3) == EVERYTHING
+
+
+def test_changed_code_is_never_served_an_old_result(run, monkeypatch):
+    run()
+    monkeypatch.setattr(ledger_module, "code_digest", lambda: "edited")
+    assert run() == EVERYTHING
+
+
+@pytest.mark.parametrize("damage", [lambda file: file.unlink(), lambda file: file.write_text("[1")])
+def test_a_missing_or_half_written_file_is_made_again(run, tmp_path, damage):
+    run()
+    damage(tmp_path / "scaled.json")
+    assert run() == {"scale", "total"}
+
+
+def test_one_node_brings_its_outdated_ancestors(run, tmp_path):
+    run()
+    assert run(factor=5, only=PIPELINE.only_nodes("total")) == {"scale", "total"}
+    assert (tmp_path / "total.json").read_text() == "30"
+
+
+def test_a_declined_step_skips_its_descendants_and_leaves_no_old_result(run, tmp_path):
+    run()
+    assert run(factor=0) == {"scale"}
+    assert {file.stem for file in tmp_path.glob("*.json")} == {"values", "count"}
+    assert run(factor=0) == set()
+    nodes = {node.name: node for node in PIPELINE.nodes}
+    assert run.ledger.current(nodes["scale"]).declined == "0 cases; 5 are needed."
+    assert not run.ledger.is_pending(nodes["total"])
+
+
+def test_outdated_results_of_steps_that_were_not_run_go_and_other_files_stay(run, tmp_path):
+    run()
+    (tmp_path / "notes.json").write_text("mine")
+    run(size=9, only=PIPELINE.only_nodes("count"))
+    assert {file.stem for file in tmp_path.glob("*.json")} == {"values", "count", "notes"}
+    assert {node.name for node in PIPELINE.nodes if run.ledger.is_pending(node)} == {
+        "scale",
+        "total",
+    }
+
+
+def test_an_interrupted_run_goes_on_from_the_last_finished_step(run):
+    with pytest.raises(KeyboardInterrupt):
+        run(factor=-1)
+    assert run() == {"scale", "total"}
+
+
+def test_a_full_disk_is_a_message_and_leaves_no_half_written_file(run, tmp_path, monkeypatch):
+    run()
+
+    def fill_the_disk(data, file, **options):
+        file.write("[0, ")
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr("json.dump", fill_the_disk)
+        with pytest.raises(InputError, match="disk is full"), disk_full_as_message():
+            run(factor=3)
+    assert not (tmp_path / "scaled.json").exists()
+    assert run(factor=3) == {"scale", "total"}
