@@ -40,20 +40,20 @@ def drug_rows(
         for stay, variation in zip(given, rng.lognormal(0, 0.05, len(given)), strict=True)
         for day in range(drug.days)
     ]
-    stay, name, day, dose = (np.array(column) for column in zip(*sorted(doses), strict=True))
+    stay, drugs, day, dose = (np.array(column) for column in zip(*sorted(doses), strict=True))
     start = on_clock(stays, stay, _FIRST_DOSE_HOUR + 24 * day)
-    oral = np.isin(name, ORAL_DRUGS)
+    oral = np.isin(drugs, ORAL_DRUGS)
     rows = event_rows(
         stays,
         stay,
-        treatment=name,
+        treatment=drugs,
         start=start,
         end=start + np.where(oral, 0, 2),
         dose=dose.round(1),
         unit="mg",
         route=np.where(oral, "PO", "IV"),
     )
-    return rows, {"drug_missing": incomplete, "rare_drug": rare.any(axis=0)}
+    return rows, {"drug_missing": incomplete, "rare_drug": rare.sum(axis=0) > 0}
 
 
 def lab_rows(

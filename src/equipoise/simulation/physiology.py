@@ -105,7 +105,10 @@ def leaves(state: State, rng: Generator) -> tuple[Bools, Bools]:
     died = (draw < _HOURLY_DEATH[state.phase] * state.frailty) & (state.hour > 0)
     settled = (state.phase == Phase.STABLE) & (state.dose == 0) & (state.hours_off >= 12)
     ready = settled & (state.hour >= state.earliest_discharge) & (state.stress < 0.1)
-    return died | (ready & (draw > 0.7)) | (state.hour >= LONGEST_STAY), died
+    left = died | (ready & (draw > 0.7)) | (state.hour >= LONGEST_STAY)
+    # In the records, a pause that the stay's end cut short would be a stop.
+    left &= state.pause_left == 0
+    return left, died & left
 
 
 def _target_map(phase: Ints, usual_map: Floats) -> Floats:
