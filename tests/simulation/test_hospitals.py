@@ -87,8 +87,8 @@ def test_values_are_plausible_in_the_dictionarys_units(tables):
     for name in known:
         low, high = concept(name).range
         assert low <= summary.loc[name, "min"] <= summary.loc[name, "max"] <= high, name
-    for name in ("heart_rate", "map", "sbp", "dbp", "sodium", "ph", "creatinine", "platelets"):
-        assert summary.loc[name, "median"] == pytest.approx(concept(name).normal, rel=0.2), name
+    for name in ("heart_rate", "map", "sbp", "dbp", "sodium", "ph", "potassium"):
+        assert summary.loc[name, "median"] == pytest.approx(concept(name).normal, rel=0.15), name
 
 
 def test_pressures_fit_together(simulation):

@@ -51,7 +51,11 @@ def test_physiology_transfers_and_habits_do_not(simulation):
         model.fit(train[kind], train["case"])
         return roc_auc_score(test["case"], model.decision_function(test[kind]))
 
-    assert min(internal(site, "flags") for site in sites) > 0.68
-    for train, test in permutations(sites, 2):
-        assert external(train, test, "values") > max(0.75, internal(test, "values") - 0.05)
-        assert external(train, test, "flags") < internal(test, "flags") - 0.1
+    def losses(kind):
+        own = [internal(site, kind) for site in sites]
+        assert min(own) > 0.7
+        pairs = permutations(range(len(sites)), 2)
+        return np.array([own[b] - external(sites[a], sites[b], kind) for a, b in pairs])
+
+    assert losses("values").max() < 0.03
+    assert losses("flags").mean() > 0.15

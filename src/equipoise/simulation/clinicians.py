@@ -11,7 +11,7 @@ from equipoise.simulation.state import State
 _HIGH_LACTATE = 2.5
 _LOW_DOSE = 0.1
 _WAIT_AFTER_STOP = 5  # whole hours, so that a stop is never a short pause
-_AGREED_ACTION, _AGREED_INACTION = 0.96, 0.001
+_AGREED_ACTION, _AGREED_INACTION = 0.96, 0.0001
 
 
 class Situation(IntEnum):

@@ -22,7 +22,8 @@ def decision_truth(
         raise ValueError("action_window and rollouts must be at least 1.")
     states, events = course.states, course.events
     situation = assess(states, course.practice)
-    quiet = (states.phase == Phase.STABLE) & (situation == Situation.NO_INDICATION)
+    well = np.isin(states.phase, (Phase.STABLE, Phase.UNSETTLED))
+    quiet = well & (situation == Situation.NO_INDICATION)
     probability = np.empty(len(situation))
     for chosen, futures in ((quiet, max(rollouts // _QUIET_SAVING, 1)), (~quiet, rollouts)):
         rows = np.flatnonzero(chosen)
