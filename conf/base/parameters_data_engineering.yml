@@ -15,6 +15,8 @@ data_engineering:
   lab_delay: 1
   # Hours for which a rate that was charted as a point holds, unless a later row ends it.
   rate_holds_for: 2
+  # Minutes between the readings kept from eICU's monitors; 5 keeps all. Nurses chart hourly.
+  monitor_minutes: 60
   # An eICU hospital with infusion rows in a smaller share of its stays does not record infusions.
   min_infusion_share: 0.05
 

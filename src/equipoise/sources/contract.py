@@ -18,6 +18,8 @@ import ibis
 
 from equipoise.sources.settings import SourceSettings
 
+NOT_ASKED_FOR = "an item that no study uses"
+
 ColumnType = Literal["string", "int64", "float64", "timestamp", "any"]
 """`any` is as stored, which for a CSV file is text. A cell of another type stops the run."""
 
@@ -113,6 +115,11 @@ class Records:
     """`time` of each order for comfort measures only."""
     times_from_stay: bool = False
     """Whether events' times are hours since the stay that they name began."""
+    stays_table: str = "stays"
+    admissions_table: str = "admissions"
+    """The `TableSpec.name` under which their rows are counted. Both may have `dropped`."""
+    skipped: Mapping[tuple[str, str], int] = field(default_factory=dict)
+    """Rows too many to pass on as `dropped`, counted by table and reason."""
     notes: Sequence[str] = ()
     """Sentences for the report about what this source cannot tell."""
 

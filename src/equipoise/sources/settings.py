@@ -35,6 +35,7 @@ class SourceSettings(Settings):
     treatment_classes: dict[str, str]
     lab_delay: NonNegativeFloat
     rate_holds_for: PositiveFloat
+    monitor_minutes: int = Field(ge=5, le=60, multiple_of=5)
     min_infusion_share: float = Field(ge=0, le=1)
     max_dropped_share: float = Field(ge=0, le=1)
     max_stay_days: PositiveFloat

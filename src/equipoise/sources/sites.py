@@ -1,34 +1,172 @@
-"""Finding the sites in an input folder."""
+"""Finding the sites in an input folder or in the configured servers, and opening them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import logging
+import uuid
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import ibis
+
+from equipoise.errors import InputError
+from equipoise.report.section import ReportContext
+from equipoise.sources.contract import Format, Source
+from equipoise.sources.engines import files
+from equipoise.sources.engines.columns import conform, kept_rows
+from equipoise.sources.engines.failures import reading
+from equipoise.sources.engines.servers import Server, ServerTable
+from equipoise.sources.names import snake
+from equipoise.sources.readers import formats
 from equipoise.sources.settings import SourceSettings
 
 SIMULATED_MARKER = "SIMULATED.txt"
+
+logger = logging.getLogger(__name__)
+Place = TypeVar("Place", Path, ServerTable)
 
 
 @dataclass(frozen=True)
 class Site:
     name: str
     format: str
-    folder: Path
-    simulated: bool
+    folder: Path | None
+    simulated: bool = False
+    paths: Mapping[str, Path] = field(default_factory=dict)
+    """The file or folder of each table that the format reads."""
+    server: Server | None = None
+    server_tables: Mapping[str, ServerTable] = field(default_factory=dict)
+    scratch: Path | None = None
+    """Where patient data may lie while the site is read."""
 
     def fingerprint(self) -> list[Any]:
         """Changes whenever the site's data may have changed."""
-        files = sorted(file for file in self.folder.rglob("*") if file.is_file())
-        return [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        if self.server is not None:
+            return [self.server.settings.source_version or uuid.uuid4().hex]
+        found = (file for path in self.paths.values() for file in files.table_files(path))
+        states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in found]
+        return [self.simulated, *states]
 
 
 def find_sites(
     folder: Path, settings: SourceSettings, credentials: Mapping[str, Any] | None = None
 ) -> list[Site]:
-    """The sites at or directly under `folder`, each checked for its tables and columns."""
-    return [
-        Site(site.name, "plain", site, (site / SIMULATED_MARKER).exists())
-        for site in (folder, *sorted(folder.iterdir()))
-        if any(site.glob("stays.*"))
-    ]
+    """The sites at or directly under `folder`, and in servers, with tables and columns checked."""
+    sites = _folder_sites(folder, settings) if folder.is_dir() else []
+    for database in settings.databases:
+        secrets = (credentials or {}).get(database.name) or {}
+        sites.append(_server_site(Server(database, secrets), settings))
+    for name, count in Counter(site.name for site in sites).items():
+        if count > 1:
+            raise InputError(f"{count} sites are named {name}.")
+    simulated = [site.name for site in sites if site.simulated]
+    if 0 < len(simulated) < len(sites):
+        raise InputError(
+            f"Simulated sites are never mixed with real ones. Move away: {', '.join(simulated)}."
+        )
+    return sorted(sites, key=lambda site: site.name)
+
+
+def describe_run(sites: Sequence[Site], min_count: int) -> ReportContext:
+    names = tuple(site.name for site in sites)
+    return ReportContext(names, any(site.simulated for site in sites), min_count)
+
+
+@contextmanager
+def open_source(
+    site: Site,
+    settings: SourceSettings,
+    scratch: Path,
+    max_rows: int | None = None,
+    duckdb: ibis.BaseBackend | None = None,
+) -> Iterator[Source]:
+    """The site's tables in its engine. With `max_rows`, only about that many of each."""
+    form = formats()[site.format]
+    if site.server is None:
+        connection = duckdb or files.embedded_duckdb(scratch, settings)
+        yield files.open_files(site.paths, form, settings, connection, scratch, max_rows)
+        return
+    with site.server.connect() as connection:
+        tables, skipped = {}, {}
+        origins = {name: f"{place} of {site.name}" for name, place in site.server_tables.items()}
+        for spec in (spec for spec in form.tables(settings) if spec.name in origins):
+            with reading(origins[spec.name]):
+                table = site.server_tables[spec.name].open(connection)
+                table = conform(table, spec, origins[spec.name])
+                table = table.limit(max_rows) if max_rows else table
+                tables[spec.name], skipped[spec.name] = kept_rows(table, spec)
+        yield Source(tables, origins, settings, skipped)
+
+
+def _folder_sites(folder: Path, settings: SourceSettings) -> list[Site]:
+    if site := _folder_site(folder, settings):
+        return [site]
+    sites = []
+    for subfolder in sorted(path for path in folder.iterdir() if path.is_dir()):
+        if subfolder.name.startswith("."):
+            continue
+        if site := _folder_site(subfolder, settings):
+            sites.append(site)
+        elif any(files.table_files(subfolder)):
+            logger.warning("%s is left out: its tables are in no known format.", subfolder)
+    return sites
+
+
+def _folder_site(folder: Path, settings: SourceSettings) -> Site | None:
+    listed = {name: files.list_tables(folder, form.folders) for name, form in formats().items()}
+    form = _recognise(listed, settings, str(folder))
+    if form is None:
+        return None
+    paths = _locate(listed[form.name], form, settings, str(folder))
+    for spec in form.tables(settings):
+        if spec.name in paths:
+            files.check_files(paths[spec.name], spec, form, settings)
+    name = folder.name if folder.name not in ("", "..") else folder.resolve().name
+    return Site(name, form.name, folder, (folder / SIMULATED_MARKER).exists(), paths)
+
+
+def _server_site(server: Server, settings: SourceSettings) -> Site:
+    name = server.settings.name
+    with server.connect() as connection:
+        listed = server.list_tables(connection)
+        form = _recognise(dict.fromkeys(formats(), listed), settings, f"Site {name}")
+        if form is None:
+            raise InputError(f"Site {name}: its schemas hold tables of no known format.")
+        places = _locate(listed, form, settings, f"Site {name}")
+        for spec in (spec for spec in form.tables(settings) if spec.name in places):
+            origin = f"{places[spec.name]} of {name}"
+            with reading(origin):
+                conform(places[spec.name].open(connection), spec, origin)
+    return Site(name, form.name, None, server=server, server_tables=places)
+
+
+def _recognise(
+    tables: Mapping[str, Collection[str]], settings: SourceSettings, origin: str
+) -> Format | None:
+    """`tables` has the names that each format sees."""
+    found = [form for name, form in formats().items() if form.recognise(tables[name], settings)]
+    if len(found) > 1:
+        names = " and ".join(form.name for form in found)
+        raise InputError(f"{origin} holds tables of {names}. Give each format a site of its own.")
+    return found[0] if found else None
+
+
+def _locate(
+    listed: Mapping[str, list[Place]], form: Format, settings: SourceSettings, origin: str
+) -> dict[str, Place]:
+    places, missing = {}, []
+    for spec in form.tables(settings):
+        names = dict.fromkeys(snake(name) for name in (spec.name, *spec.other_names))
+        found = [place for name in names for place in listed.get(name, [])]
+        if len(found) > 1:
+            both = " and ".join(map(str, found))
+            raise InputError(f"{both} would both be the table {spec.name}. Keep one.")
+        if found:
+            places[spec.name] = found[0]
+        elif spec.required:
+            missing.append(spec.name)
+    if missing:
+        raise InputError(f"{origin} is read as {form.name}, but has no table {', '.join(missing)}.")
+    return places

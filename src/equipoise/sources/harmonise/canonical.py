@@ -1,0 +1,179 @@
+"""Reads each site with its format's reader, and joins all sites into the canonical tables."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import ibis
+import pandas as pd
+
+from equipoise.sources.contract import NOT_ASKED_FOR, Records, Source
+from equipoise.sources.engines.failures import reading
+from equipoise.sources.engines.files import embedded_duckdb, read_parquet
+from equipoise.sources.harmonise import observation
+from equipoise.sources.harmonise.codes import write_codes
+from equipoise.sources.harmonise.links import Linker
+from equipoise.sources.harmonise.measurements import write_measurements
+from equipoise.sources.harmonise.profile import checked_profile, profile_concepts
+from equipoise.sources.harmonise.stays import (
+    ADMISSION_COLUMNS,
+    OWN_STAY_COLUMNS,
+    FirstKeys,
+    combine,
+    read_population,
+)
+from equipoise.sources.harmonise.tally import Tally
+from equipoise.sources.harmonise.treatments import write_treatments
+from equipoise.sources.harmonise.workspace import Workspace
+from equipoise.sources.readers import formats
+from equipoise.sources.settings import SourceSettings
+from equipoise.sources.sites import Site, open_source
+
+
+class Canonical(NamedTuple):
+    """The tables of `docs/architecture.md`, and what became of the sources' rows."""
+
+    admissions: pd.DataFrame
+    stays: pd.DataFrame
+    measurements: ibis.Table
+    treatments: ibis.Table
+    diagnoses: ibis.Table
+    procedures: ibis.Table
+    concept_profile: pd.DataFrame
+    """`site, concept, unit, count, dropped, median, q1, q5, q25, q50, q75, q95, q99, below, above`.
+    The percentiles are of converted values before the range check; the last two are shares."""
+    row_counts: pd.DataFrame
+    """`site, table, reason, rows, dropped`."""
+    site_notes: pd.DataFrame
+    """`site, format, notes`."""
+
+
+@dataclass(frozen=True)
+class _SiteTables:
+    admissions: pd.DataFrame
+    stays: pd.DataFrame
+    files: dict[str, list[Path]]
+    profile: pd.DataFrame
+    row_counts: pd.DataFrame
+    notes: list[str]
+
+
+def harmonise(sites: Sequence[Site], settings: SourceSettings) -> Canonical:
+    """The canonical tables, identical for any order of the sources' rows.
+
+    The four event tables read from a folder inside `Site.scratch`, or inside the system's
+    temporary folder if that is None. It is removed once nothing refers to them.
+    """
+    parent = sites[0].scratch
+    if parent is not None:
+        parent.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix="equipoise-", dir=parent))
+    results = embedded_duckdb(folder, settings)
+    clean_up = weakref.finalize(results.con, shutil.rmtree, folder, ignore_errors=True)
+    try:
+        done: list[_SiteTables] = []
+        for number, site in enumerate(sites):
+            first = FirstKeys(
+                patient=sum(tables.admissions["patient"].nunique() for tables in done),
+                admission=sum(len(tables.admissions) for tables in done),
+                stay=sum(len(tables.stays) for tables in done),
+            )
+            done.append(_read_site(site, settings, first, folder / str(number)))
+        return _join(sites, done, results)
+    except BaseException:
+        clean_up()
+        raise
+
+
+def _read_site(site: Site, settings: SourceSettings, first: FirstKeys, folder: Path) -> _SiteTables:
+    folder.mkdir()
+    duckdb = embedded_duckdb(folder, settings)
+    duckdb.raw_sql("SET preserve_insertion_order = false")
+    try:
+        with (
+            reading(f"Site {site.name}"),
+            open_source(site, settings, folder, duckdb=duckdb) as source,
+        ):
+            tally = Tally(source.origins, settings.max_dropped_share)
+            records = formats()[site.format].read(source)
+            workspace = Workspace(duckdb, folder, settings, tally)
+            tables = _harmonise_site(site.name, source, records, first, workspace)
+    finally:
+        duckdb.disconnect()
+    for file in set(folder.glob("*.parquet")).difference(*tables.files.values()):
+        file.unlink()
+    return tables
+
+
+def _harmonise_site(
+    site: str, source: Source, records: Records, first: FirstKeys, workspace: Workspace
+) -> _SiteTables:
+    tally = workspace.tally
+    population = read_population(records, site, first, workspace)
+    linker = Linker.create(population, records.times_from_stay, workspace)
+    measurements, units = write_measurements(records.measurements, linker)
+    profile = checked_profile(profile_concepts(measurements, units, workspace), site, workspace)
+    files = {
+        "measurements": measurements,
+        "treatments": write_treatments(records.treatments, measurements, linker),
+        "diagnoses": write_codes(records.diagnoses, linker),
+        "procedures": write_codes(records.procedures, linker),
+    }
+    stays = population.stays
+    stays = stays.assign(
+        follow_up=observation.follow_up(stays, measurements, workspace),
+        comfort_care=observation.comfort_care(stays, records.comfort_care, linker),
+        records_infusions=observation.records_infusions(stays, files["treatments"], workspace),
+    )
+    for table, rows in source.skipped.items():
+        tally.add(table, NOT_ASKED_FOR, rows)
+    for (table, reason), rows in records.skipped.items():
+        tally.add(table, reason, rows)
+    parts = (*records.measurements, *records.treatments, *records.diagnoses, *records.procedures)
+    tables = sorted({part.table for part in parts})
+    for table in tables:
+        tally.check(table)
+    counts = tally.table()
+    empty = [
+        f"The table {name} has no records." for name in tables if name not in set(counts["table"])
+    ]
+    return _SiteTables(
+        population.admissions, stays, files, profile, counts, [*records.notes, *empty]
+    )
+
+
+def _join(sites: Sequence[Site], done: list[_SiteTables], duckdb: ibis.BaseBackend) -> Canonical:
+    def events(name: str, columns: str) -> ibis.Table:
+        rows = read_parquet(duckdb, [file for tables in done for file in tables.files[name]])
+        return rows.filter(rows.reason.isnull()).select(columns.split())
+
+    def in_order(rows: ibis.Table, *leading: str) -> ibis.Table:
+        return rows.order_by([*leading, *(name for name in rows.columns if name not in leading)])
+
+    def by_site(frames: list[pd.DataFrame]) -> pd.DataFrame:
+        stacked = pd.concat(frames, keys=[site.name for site in sites], names=["site"])
+        return stacked.reset_index("site").reset_index(drop=True)
+
+    results = events("measurements", "admission stay concept time available value")
+    treatments = events(
+        "treatments",
+        "admission stay treatment treatment_class kind start end dose unit route "
+        "norepinephrine_rate",
+    )
+    notes = [(site.name, site.format, one.notes) for site, one in zip(sites, done, strict=True)]
+    return Canonical(
+        admissions=combine([tables.admissions for tables in done], ADMISSION_COLUMNS),
+        stays=combine([tables.stays for tables in done], OWN_STAY_COLUMNS + ADMISSION_COLUMNS),
+        # By concept first, so that a study reads only the row groups of its concepts.
+        measurements=in_order(results, "concept", "admission", "time"),
+        treatments=in_order(treatments, "admission", "start"),
+        diagnoses=in_order(events("diagnoses", "admission code icd_version")),
+        procedures=in_order(events("procedures", "admission code icd_version time")),
+        concept_profile=by_site([tables.profile for tables in done]),
+        row_counts=by_site([tables.row_counts for tables in done]),
+        site_notes=pd.DataFrame(notes, columns=["site", "format", "notes"]),
+    )

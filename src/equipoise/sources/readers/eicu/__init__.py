@@ -1,0 +1,38 @@
+"""eICU-CRD 2.0. Its times are minutes from the start of each unit stay."""
+
+from equipoise.sources.contract import Format, Records, Source
+from equipoise.sources.readers.eicu import measurements, patients, treatments
+from equipoise.sources.readers.eicu.tables import NEEDED_FOR, TABLES
+
+
+def read(source: Source) -> Records:
+    stays, admissions = patients.stays_and_admissions(source)
+    readings, skipped = measurements.read(source)
+    absent = (name for name in NEEDED_FOR if name not in source.tables)
+    return Records(
+        stays=stays,
+        admissions=admissions,
+        stays_table="patient",
+        admissions_table="patient (hospital admissions)",
+        measurements=readings,
+        treatments=treatments.read(source),
+        diagnoses=patients.diagnoses(source),
+        comfort_care=patients.comfort_care(source),
+        times_from_stay=True,
+        skipped=skipped,
+        notes=[
+            "eICU has no dates, so a patient's admissions within one year have no known order.",
+            *treatments.notes(source),
+            *(f"There is no table {name}, which holds {NEEDED_FOR[name]}." for name in absent),
+        ],
+    )
+
+
+FORMAT = Format(
+    "eicu",
+    tables=lambda _: TABLES,
+    read=read,
+    recognise=lambda names, _: (
+        sum(spec.name in names for spec in TABLES) >= 3 or {"patient", "infusiondrug"} <= set(names)
+    ),
+)

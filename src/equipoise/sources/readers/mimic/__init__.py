@@ -1,0 +1,1 @@
+"""What MIMIC-III and MIMIC-IV share. Their item ids are in `vocabulary/mimic.yml`."""

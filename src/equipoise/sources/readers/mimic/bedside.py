@@ -1,0 +1,60 @@
+"""chartevents and outputevents. A bedside reading is known when taken, not when validated."""
+
+import ibis
+
+from equipoise.sources.contract import Events
+from equipoise.sources.expressions import reason
+from equipoise.sources.readers.mimic.items import items, names_by_id, owners
+
+IN_ERROR = "marked as an error"
+
+
+def chart_items() -> list[int]:
+    return [*names_by_id("charted"), *items("code_status")]
+
+
+def output_items() -> list[int]:
+    return [*items("urine"), *items("irrigant_in")]
+
+
+def charted(chart: ibis.Table) -> Events:
+    chart = chart.filter(chart.itemid.notin(items("code_status")))
+    rows = chart.select(
+        **owners(chart),
+        concept=chart.itemid,
+        time=chart.charttime,
+        value=chart.valuenum,
+        dropped=reason(
+            (_is_error(chart), IN_ERROR), (chart.valuenum.isnull(), "text, not a number")
+        ),
+    )
+    return Events("chartevents", rows, names_by_id("charted"), items("charted_units"))
+
+
+def comfort_care(chart: ibis.Table) -> Events:
+    chart = chart.filter(chart.itemid.isin(items("code_status")))
+    is_comfort = chart.value.lower().startswith("comfort measures").fill_null(False)
+    dropped = reason((_is_error(chart), IN_ERROR), (~is_comfort, "another code status"))
+    return Events(
+        "chartevents", chart.select(**owners(chart), time=chart.charttime, dropped=dropped)
+    )
+
+
+def urine(outputs: ibis.Table) -> Events:
+    """One net volume for each time of charting, less the irrigant that went into the bladder."""
+    entries = outputs.select(
+        **owners(outputs),
+        time=outputs.charttime,
+        dropped=reason((_is_error(outputs), IN_ERROR), (outputs.value.isnull(), "no volume")),
+        volume=outputs.itemid.isin(items("irrigant_in")).ifelse(-outputs.value, outputs.value),
+    )
+    # Whole microlitres add up to the same in any order.
+    microlitres = (entries.volume * 1000).round().cast("int64").sum()
+    rows = entries.group_by([name for name in entries.columns if name != "volume"])
+    net = rows.aggregate(value=microlitres.cast("float64") / 1000)
+    return Events("outputevents", net.mutate(concept=ibis.literal("urine")))
+
+
+def _is_error(rows: ibis.Table) -> ibis.Value:
+    """CareVue leaves the flag null, and MIMIC-IV has none."""
+    return rows.error == 1 if "error" in rows.columns else ibis.literal(False)

@@ -1,0 +1,46 @@
+# eICU's columns and labels.
+
+# Wide tables, as {column: concept}.
+vitalperiodic:
+  heartrate: heart_rate
+  systemicsystolic: sbp_arterial
+  systemicdiastolic: dbp_arterial
+  systemicmean: map_arterial
+  respiration: resp_rate
+  sao2: spo2
+  temperature: temperature
+vitalaperiodic: {noninvasivesystolic: sbp, noninvasivediastolic: dbp, noninvasivemean: map}
+
+# By nursingchartcelltypevalname. Temperature (F) is a copy of Temperature (C).
+nursecharting:
+  Heart Rate: heart_rate
+  Respiratory Rate: resp_rate
+  O2 Saturation: spo2
+  Temperature (C): temperature
+  Invasive BP Systolic: sbp_arterial
+  Invasive BP Diastolic: dbp_arterial
+  Invasive BP Mean: map_arterial
+  Non-Invasive BP Systolic: sbp
+  Non-Invasive BP Diastolic: dbp
+  Non-Invasive BP Mean: map
+  Eyes: gcs_eye
+  Verbal: gcs_verbal
+  Motor: gcs_motor
+  GCS Total: gcs
+  Value: gcs # only under the label below
+gcs_label: Score (Glasgow Coma Scale)
+
+fio2_labels: [FiO2, FIO2 (%), Set Fraction of Inspired Oxygen (FIO2)]
+
+# Lab names that the dictionary's aliases would miss or mistake.
+labs:
+  Base Deficit: base_excess # with the sign turned
+  O2 Sat (%): sao2
+  Temperature: blood gas temperature
+  Respiratory Rate: blood gas respiratory rate
+# Ionised calcium below this is in mmol/L, although it is labelled mg/dL.
+ionized_calcium_in_mmol_below: 2
+
+# intakeOutput: a label under "Output (ml)" is urine if it has one of these words and none of those.
+urine: [urine, urinary catheter, foley, urethral catheter, indwelling catheter, straight catheter, voided amount, nephrostomy, urostomy]
+not_urine: [count, occurrence, number, unmeasured, incontinen, stool, irrig, flush]
