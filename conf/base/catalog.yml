@@ -15,6 +15,8 @@ hospital_records:
   input_dir: ${parameter:input_dir}
   settings: ${parameter:data_engineering}
   credentials: databases
+  scratch:
+    path: ${_out}/02_intermediate/equipoise_scratch
   simulated:
     path: ${_out}/02_intermediate/simulated_hospitals
     settings: ${parameter:simulation}

@@ -2,6 +2,7 @@
 
 import base64
 import shutil
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -31,10 +32,12 @@ class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
         input_dir: str,
         settings: dict[str, Any],
         simulated: dict[str, Any],
+        scratch: dict[str, str],
         credentials: dict[str, Any] | None = None,
         metadata: dict[str, Any] | None = None,
     ) -> None:
         self.folder = Path(path)
+        self._scratch = Path(scratch["path"])
         self.metadata = metadata
         self._input_dir = Path(input_dir)
         self._settings = SourceSettings.model_validate(settings)
@@ -46,9 +49,7 @@ class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
     def own_sites(self) -> list[Site]:
         """The user's sites. Looking for them checks their tables and writes nothing."""
         is_default = self._input_dir == Path(load_parameters().input_dir)
-        if not self.folder.is_dir():
-            if is_default:
-                return []
+        if not self.folder.is_dir() and not is_default:
             raise InputError(f"input_dir is not a folder: {self.folder}")
         sites = find_sites(self.folder, self._settings, self._credentials)
         if not sites and not is_default:
@@ -65,8 +66,14 @@ class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
         return digest(self._simulation, self._seed, code_digest())
 
     def load(self) -> list[Site]:
-        if self.own_sites:
-            return self.own_sites
+        sites = self.own_sites or self._simulated_sites()
+        return [replace(site, scratch=self._scratch) for site in sites]
+
+    def remove_scratch(self) -> None:
+        """Delete the patient data that reading leaves behind, in this run or in a killed one."""
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _simulated_sites(self) -> list[Site]:
         finished = self._simulated_folder / f".{self.fingerprint}"
         if not finished.exists():
             self._remove_simulated()

@@ -66,6 +66,7 @@ class StudySession(KedroSession):
         report = output_dir / "08_reporting" / "report.html"
         order = list(context.config_loader["catalog"])
         with _exclusive(output_dir):
+            records.remove_scratch()
             run = describe_run(parameters, records, context.env)
             label = ", ".join(name for name in names if name != "__default__") or "all"
             title = tracking.run_name(label, run, self.store.get("runtime_params") or {})
@@ -80,6 +81,7 @@ class StudySession(KedroSession):
                     result = super().run(**options)
                     finished = True
                 finally:
+                    records.remove_scratch()
                     # A run that fails in its first step leaves the last results as they were.
                     if finished or runner.ran:
                         ledger.remove_outdated()

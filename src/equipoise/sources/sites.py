@@ -69,7 +69,7 @@ def find_sites(
     return sorted(sites, key=lambda site: site.name)
 
 
-def describe_run(sites: Sequence[Site], min_count: int) -> ReportContext:
+def report_context(sites: Sequence[Site], min_count: int) -> ReportContext:
     names = tuple(site.name for site in sites)
     return ReportContext(names, any(site.simulated for site in sites), min_count)
 
@@ -91,7 +91,7 @@ def open_source(
     with site.server.connect() as connection:
         tables, skipped = {}, {}
         origins = {name: f"{place} of {site.name}" for name, place in site.server_tables.items()}
-        for spec in (spec for spec in form.tables(settings) if spec.name in origins):
+        for spec in [each for each in form.tables(settings) if each.name in origins]:
             with reading(origins[spec.name]):
                 table = site.server_tables[spec.name].open(connection)
                 table = conform(table, spec, origins[spec.name])
@@ -135,7 +135,7 @@ def _server_site(server: Server, settings: SourceSettings) -> Site:
         if form is None:
             raise InputError(f"Site {name}: its schemas hold tables of no known format.")
         places = _locate(listed, form, settings, f"Site {name}")
-        for spec in (spec for spec in form.tables(settings) if spec.name in places):
+        for spec in [each for each in form.tables(settings) if each.name in places]:
             origin = f"{places[spec.name]} of {name}"
             with reading(origin):
                 conform(places[spec.name].open(connection), spec, origin)

@@ -44,8 +44,8 @@ class Canonical(NamedTuple):
     diagnoses: ibis.Table
     procedures: ibis.Table
     concept_profile: pd.DataFrame
-    """`site, concept, unit, count, dropped, median, q1, q5, q25, q50, q75, q95, q99, below, above`.
-    The percentiles are of converted values before the range check; the last two are shares."""
+    """`site, concept, unit, count, dropped, patients, median, q1, q5, q25, q50, q75, q95, q99`, and
+    the shares `below` and `above` the range. The percentiles are from before the range check."""
     row_counts: pd.DataFrame
     """`site, table, reason, rows, dropped`."""
     site_notes: pd.DataFrame

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,6 @@ from equipoise.sources.settings import SourceSettings
 
 MAX_SPELLINGS = 100_000
 IGNORED = "listed in ignored_concepts"
-ODD_UNIT = "in another unit than most results of its name"
 
 _STRAY_UNIT_SHARE = 0.01  # rarer unknown units are slips, and are dropped rather than refused
 _LOOKUP = pa.schema(
@@ -60,13 +59,14 @@ def write_measurements(
         local.append((rows, names))
         found.append(counts)
         spellings.append([_spelling(part, workspace.settings, **row) for row in counts.to_pylist()])
+    units = _units([spelling for some in spellings for spelling in some])
+    spellings = [[_apart(one, units, workspace.settings) for one in some] for some in spellings]
     everything = [spelling for some in spellings for spelling in some]
-    units = _units(everything)
     _refuse_unknown_units(everything, workspace)
 
     files = []
     for part, (rows, names), counts, own in zip(parts, local, found, spellings, strict=True):
-        entries = [_entry(spelling, units, workspace.settings) for spelling in own]
+        entries = [_entry(spelling, workspace.settings) for spelling in own]
         workspace.store("spellings", beside(counts, pa.Table.from_pylist(entries, _LOOKUP)))
         with reading(tally.origin(part.table)):
             columns = names | {"written": finite(rows, "value")}
@@ -77,7 +77,7 @@ def write_measurements(
     if derivations := _derivations({spelling.concept.name for spelling in everything}):
         workspace.run(f"CREATE OR REPLACE VIEW kept AS FROM {scan(files)} WHERE reason IS NULL")
         files.append(workspace.write(" UNION ALL ".join(derivations)))
-    return files, units
+    return files, _units(everything)
 
 
 def distinct_rows(workspace: Workspace, columns: str, table: str) -> pa.Table:
@@ -149,13 +149,18 @@ def _refuse_unknown_units(spellings: Sequence[Spelling], workspace: Workspace) -
             )
 
 
-def _entry(
-    spelling: Spelling, units: Mapping[str, str], settings: SourceSettings
-) -> dict[str, object]:
-    found, verdict = spelling.concept, None
-    conversion = _conversion(spelling, settings)
-    if conversion is None and unit_key(spelling.unit) != unit_key(units[found.name]):
-        verdict = Fault.UNKNOWN_UNIT if found.known else ODD_UNIT
+def _apart(spelling: Spelling, units: Mapping[str, str], settings: SourceSettings) -> Spelling:
+    """Results of an unknown concept in a rarer unit cannot be converted, so they are kept apart."""
+    name, unit = spelling.concept.name, spelling.unit
+    is_usual = _conversion(spelling, settings) or unit_key(unit) == unit_key(units[name])
+    if is_usual or spelling.concept.known or not name:
+        return spelling
+    return replace(spelling, concept=concept(f"{name} in {unit_key(unit)}"))
+
+
+def _entry(spelling: Spelling, settings: SourceSettings) -> dict[str, object]:
+    found, conversion = spelling.concept, _conversion(spelling, settings)
+    verdict = Fault.UNKNOWN_UNIT if found.known and conversion is None else None
     factor, shift = conversion or Conversion(1.0)
     low, high = found.range or (None, None)
     return {

@@ -18,7 +18,7 @@ _FEWEST_TO_STOP = 10  # a handful of bad values says nothing about a concept's u
 def profile_concepts(
     files: Sequence[Path], units: Mapping[str, str], workspace: Workspace
 ) -> pd.DataFrame:
-    """`concept, unit, count, dropped, median, q1 ... q99, below, above`.
+    """`concept, unit, count, dropped, patients, median, q1 ... q99, below, above`.
 
     `count` and `median` describe the kept results. The percentiles, and the shares below and above
     the plausible range, also cover the values that the range dropped.
@@ -44,6 +44,10 @@ def profile_concepts(
                 coalesce(sum(n) FILTER (is_out AND value > high), 0)::BIGINT AS above
             FROM (SELECT *, reason = '{Fault.OUT_OF_RANGE}' AS is_out FROM value_counts)
             LEFT JOIN ranges USING (concept) GROUP BY concept),
+        measured AS (
+            SELECT concept, count(DISTINCT patient) AS patients
+            FROM (SELECT DISTINCT concept, admission FROM {scan(files)} WHERE reason IS NULL)
+            JOIN admission_by_text USING (admission) GROUP BY concept),
         running AS (
             SELECT concept, value, (sum(n) OVER (
                 PARTITION BY concept ORDER BY value ROWS UNBOUNDED PRECEDING))::BIGINT
@@ -54,7 +58,9 @@ def profile_concepts(
                 {percentiles}
             FROM running JOIN (SELECT *, count + below + above AS numbers FROM counts)
             USING (concept) GROUP BY concept)
-        FROM counts LEFT JOIN spread USING (concept) ORDER BY concept""").to_pandas()
+        SELECT counts.*, coalesce(patients, 0) AS patients, spread.* EXCLUDE (concept)
+        FROM counts LEFT JOIN spread USING (concept) LEFT JOIN measured USING (concept)
+        ORDER BY concept""").to_pandas()
     workspace.run("DROP TABLE value_counts")
     return profile.assign(
         unit=profile["concept"].map(units).fillna("").astype("str"),
@@ -86,7 +92,8 @@ def checked_profile(profile: pd.DataFrame, site: str, workspace: Workspace) -> p
     numbers = profile["count"] + outside
     profile = profile.assign(below=profile["below"] / numbers, above=profile["above"] / numbers)
     spread = [f"q{percent}" for percent in PERCENTILES]
-    return profile[["concept", "unit", "count", "dropped", "median", *spread, "below", "above"]]
+    counts = ["count", "dropped", "patients"]
+    return profile[["concept", "unit", *counts, "median", *spread, "below", "above"]]
 
 
 def _quantile(share: float, so_far: str, total: str) -> str:
