@@ -73,6 +73,17 @@ def test_counts_equal_brute_force(seed, device):
     np.testing.assert_allclose(counts.votes, votes, rtol=1e-12)
 
 
+def test_axes_too_small_to_read_still_decide_pairs_at_the_radius():
+    rng = np.random.default_rng(0)
+    points = np.c_[rng.integers(2, size=(600, 8)), rng.integers(2, size=(600, 9)) / 64]
+    zeros, radius = np.zeros(600, int), np.sqrt(2 + 4 / 64**2)
+
+    counts = count_neighbours(points, zeros, zeros, [radius], n_actions=2, own_patient=True)
+
+    expected = (cdist(points, points) <= radius).sum(axis=1)
+    np.testing.assert_array_equal(counts.hours[:, 0, 0], expected)
+
+
 def test_small_radius_over_all_rows_loses_no_pair_to_the_boxes():
     from sklearn.neighbors import KDTree
 

@@ -2,17 +2,36 @@
 
 Distances are taken in float32. A pair too close to a radius for that is measured again in
 float64 on the original points, so rounding never changes a count.
+
+Numba's cache notices changes to this file only, so all that is compiled in stands here.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-from equipoise.decisions.neighbours.lanes import add_box_gaps, add_distances, at_most, lowest_bit
-from equipoise.decisions.neighbours.leaves import LEAF, STEP, Leaves
 from equipoise.model import Floats, Ints
+
+LEAF = 64  # points in a leaf: one bit of a machine word each
+STEP = 8  # axes added to a distance between two looks at whether it is already too long
+
+
+class Leaves(NamedTuple):
+    coordinates: Floats
+    """float32, by leaf, axis and slot. The last leaf is filled up with copies of its last point."""
+    low: Floats
+    high: Floats
+    """The corners of each leaf's box."""
+    rows: Ints
+    """The row of the original points in each slot, leaf after leaf, without the filling."""
+    eligible: Ints
+    """By leaf, a bit for each slot that can be a neighbour."""
 
 
 class Tile(NamedTuple):
@@ -144,3 +163,120 @@ def tally(
         for column in range(n_actions + 1):
             for place in range(n_seen + 1):
                 table[seen[place], column] = 0
+
+
+# Operations on a whole leaf, in LLVM's portable vectors: Numba itself has no way to turn 64
+# comparisons into one word of bits. Their arrays are C-ordered float32.
+
+_WIDTH = 32  # slots at a time: more would not fit the registers
+_PARTS = [cgutils.intp_t(slot) for slot in range(0, LEAF, _WIDTH)]
+_LANES = ir.VectorType(ir.FloatType(), _WIDTH)
+_FUSED = ("contract",)
+
+
+class _Emitter:
+    """Emits the instructions of one intrinsic call."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        self.context, self.builder = context, builder
+        self.kinds, self.arguments = signature.args, arguments
+
+    def element(self, argument: int, *index: Any) -> Any:
+        kind = self.kinds[argument]
+        array = self.context.make_array(kind)(self.context, self.builder, self.arguments[argument])
+        return cgutils.get_item_pointer(self.context, self.builder, kind, array, index)
+
+    def lanes(self, argument: int, *index: Any) -> Any:
+        return self.builder.bitcast(self.element(argument, *index), _LANES.as_pointer())
+
+    def load(self, argument: int, *index: Any) -> Any:
+        return self.builder.load(self.lanes(argument, *index), align=4)
+
+    def repeat(self, value: Any) -> Any:
+        first = self.builder.insert_element(_LANES(ir.Undefined), value, ir.IntType(32)(0))
+        return self.builder.shuffle_vector(
+            first, first, ir.VectorType(ir.IntType(32), _WIDTH)(None)
+        )
+
+    def repeat_element(self, argument: int, *index: Any) -> Any:
+        return self.repeat(self.builder.load(self.element(argument, *index)))
+
+    def add_squares(self, first: Any, difference: Callable[[Any, Any], Any]) -> Any:
+        """Add STEP axes to the sums in argument 0, which start afresh at axis 0."""
+        builder = self.builder
+        afresh = builder.icmp_signed("==", first, first.type(0))
+        for slot in _PARTS:
+            total = builder.select(afresh, _LANES(None), self.load(0, slot))
+            for offset in range(STEP):
+                gap = difference(builder.add(first, first.type(offset)), slot)
+                total = builder.fadd(total, builder.fmul(gap, gap, flags=_FUSED), flags=_FUSED)
+            builder.store(total, self.lanes(0, slot), align=4)
+        return self.context.get_dummy_value()
+
+
+@intrinsic
+def add_distances(
+    _: Any, sums: Any, leaves: Any, leaf: Any, queries: Any, query: Any, first: Any
+) -> Any:
+    """sums += (leaves[leaf, axis] - queries[axis, query]) ** 2, for STEP axes from `first`."""
+
+    def generate(*call: Any) -> Any:
+        emit = _Emitter(*call)
+        _, _, leaf, _, query, first = emit.arguments
+        return emit.add_squares(
+            first,
+            lambda axis, slot: emit.builder.fsub(
+                emit.load(1, leaf, axis, slot), emit.repeat_element(3, axis, query)
+            ),
+        )
+
+    return types.void(sums, leaves, types.intp, queries, types.intp, types.intp), generate
+
+
+@intrinsic
+def add_box_gaps(
+    _: Any, sums: Any, queries: Any, low: Any, high: Any, leaf: Any, first: Any
+) -> Any:
+    """sums += squared gaps between 64 queries and a leaf's box, for STEP axes from `first`."""
+
+    def generate(*call: Any) -> Any:
+        emit = _Emitter(*call)
+        builder = emit.builder
+        *_, leaf, first = emit.arguments
+
+        def gap(axis: Any, slot: Any) -> Any:
+            nearest = position = emit.load(1, axis, slot)
+            for side, argument in ((">", 2), ("<", 3)):
+                wall = emit.repeat_element(argument, leaf, axis)
+                nearest = builder.select(builder.fcmp_ordered(side, nearest, wall), nearest, wall)
+            return builder.fsub(position, nearest)
+
+        return emit.add_squares(first, gap)
+
+    return types.void(sums, queries, low, high, types.intp, types.intp), generate
+
+
+@intrinsic
+def at_most(_: Any, sums: Any, limit: Any) -> Any:
+    """A word whose bit i says whether sums[i] <= limit."""
+
+    def generate(*call: Any) -> Any:
+        emit = _Emitter(*call)
+        builder, word = emit.builder, ir.IntType(LEAF)(0)
+        for slot in _PARTS:
+            within = builder.fcmp_ordered("<=", emit.load(0, slot), emit.repeat(emit.arguments[1]))
+            bits = builder.zext(builder.bitcast(within, ir.IntType(_WIDTH)), word.type)
+            word = builder.or_(word, builder.shl(bits, slot))
+        return word
+
+    return types.int64(sums, types.float32), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The position of the lowest set bit of a word that is not 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return types.int64(types.int64), generate

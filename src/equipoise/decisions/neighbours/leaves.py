@@ -1,26 +1,13 @@
 """Points turned to their principal axes and packed into small boxes of close neighbours."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
+from equipoise.decisions.neighbours.kernels import LEAF, STEP, Leaves
 from equipoise.model import Bools, Floats, Ints
 
-LEAF = 64  # points in a leaf: one bit of a machine word each
-STEP = 8  # axes added to a distance between two looks at whether it is already too long
 BOX_AXES = 16  # leading axes that cut and bound the leaves
-
-
-class Leaves(NamedTuple):
-    coordinates: Floats
-    """float32, by leaf, axis and slot. The last leaf is filled up with copies of its last point."""
-    low: Floats
-    high: Floats
-    """The corners of each leaf's box."""
-    rows: Ints
-    """The row of the original points in each slot, leaf after leaf, without the filling."""
-    eligible: Ints
-    """By leaf, a bit for each slot that can be a neighbour."""
 
 
 def pack(points: Floats, rows: Ints, eligible: Bools) -> Leaves:
@@ -44,12 +31,19 @@ def pack(points: Floats, rows: Ints, eligible: Bools) -> Leaves:
     rows = rows[order]
     bits = np.packbits(np.pad(eligible[order], (0, -len(rows) % LEAF)), bitorder="little")
     filled = np.pad(rows, (0, -len(rows) % LEAF), mode="edge").reshape(-1, LEAF)
-    coordinates = np.empty((len(filled), axes.shape[1], LEAF), np.float32)
+    coordinates = aligned(len(filled), axes.shape[1], LEAF)
     for start in range(0, len(filled), 256):
         block = turned(filled[start : start + 256].ravel(), axes.shape[1])
         coordinates[start : start + 256] = block.reshape(-1, LEAF, axes.shape[1]).swapaxes(1, 2)
     leading = coordinates[:, :BOX_AXES]
     return Leaves(coordinates, leading.min(axis=2), leading.max(axis=2), rows, bits.view("<i8"))
+
+
+def aligned(*shape: int) -> Floats:
+    """float32 zeros that start on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape)
+    room = np.zeros(size + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][:size].reshape(shape)
 
 
 def _leaf_order(points: Floats) -> Ints:

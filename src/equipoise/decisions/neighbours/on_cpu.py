@@ -3,8 +3,8 @@
 import numpy as np
 
 from equipoise.decisions.neighbours.counts import NeighbourCounts
-from equipoise.decisions.neighbours.kernels import Marks, Tile, mark, tally
-from equipoise.decisions.neighbours.leaves import BOX_AXES, LEAF, Leaves, pack
+from equipoise.decisions.neighbours.kernels import LEAF, STEP, Leaves, Marks, Tile, mark, tally
+from equipoise.decisions.neighbours.leaves import BOX_AXES, aligned, pack
 from equipoise.decisions.neighbours.strata import Stratum
 from equipoise.model import Floats, Ints
 from equipoise.progress import parallel_map
@@ -22,6 +22,7 @@ def count_on_cpu(
 ) -> None:
     """Fill in the stratum's queries. The radii ascend."""
     leaves = pack(points, stratum.rows, stratum.eligible)
+    depth, tail = _axes_that_matter(leaves, radii)
     by_slot = np.searchsorted(stratum.rows, leaves.rows)
     patients = stratum.patients[by_slot].astype(np.uint32)
     slot_actions = actions[leaves.rows].astype(np.uint16)
@@ -36,14 +37,14 @@ def count_on_cpu(
             leaf=np.empty(room, np.int32),
             bits=np.empty((*room, len(radii)), np.int64),
         )
-        sums = np.zeros(LEAF, np.float32)
+        sums = aligned(LEAF)
         table = np.zeros((nobody + 1, counts.hours.shape[2] + 1), np.int32)
         seen = np.zeros(nobody + 1, np.uint32)
         for chosen in _runs(task, LEAF):
             slots = query_slots[chosen]
             left_out = np.full(len(slots), nobody, np.uint32) if own_patient else patients[slots]
             marks.found[:] = 0
-            mark(points, radii, leaves, _tile(leaves, slots, radii), marks, sums)
+            mark(points, radii, leaves, _tile(leaves, slots, radii, depth, tail), marks, sums)
             places = stratum.places[chosen]
             tally(marks, patients, slot_actions, left_out, places, table, seen, results)
 
@@ -54,14 +55,26 @@ def _runs(values: Ints, length: int) -> list[Ints]:
     return [values[start : start + length] for start in range(0, len(values), length)]
 
 
-def _tile(leaves: Leaves, slots: Ints, radii: Floats) -> Tile:
+def _axes_that_matter(leaves: Leaves, radii: Floats) -> tuple[int, float]:
+    """How many leading axes to read, and the most that the others add to a squared distance."""
+    spans = leaves.coordinates.max(axis=0).max(axis=1) - leaves.coordinates.min(axis=0).min(axis=1)
+    tails = np.r_[np.cumsum(spans[::-1].astype(float) ** 2)[::-1], 0] * 1.001
+    depth = next(
+        depth for depth in range(STEP, len(tails), STEP) if tails[depth] <= 0.01 * radii[0] ** 2
+    )
+    return depth, tails[depth]
+
+
+def _tile(leaves: Leaves, slots: Ints, radii: Floats, depth: int, tail: float) -> Tile:
     leaf, slot = np.divmod(np.resize(slots, LEAF), LEAF)
-    coordinates = np.ascontiguousarray(leaves.coordinates[leaf, :, slot].T)
+    whole = leaves.coordinates[leaf, :, slot].T
+    coordinates = aligned(depth, LEAF)
+    coordinates[:] = whole[:depth]
     # Storing a point in float32 moves it by at most eps / 2 of its length, and summing squares
     # errs by at most eps / 2 for each axis. The constant covers squares that underflow.
-    length = np.linalg.norm(coordinates.astype(float), axis=0).max()
-    slack = np.finfo(np.float32).eps * (2 * length + (len(coordinates) + 8) * radii) + 1e-18
-    inside = np.where(radii > slack, (radii - slack) ** 2, -1)
+    length = np.linalg.norm(whole.astype(float), axis=0).max()
+    slack = np.finfo(np.float32).eps * (2 * length + (len(whole) + 8) * radii) + 1e-18
+    inside = np.where(radii > slack, (radii - slack) ** 2 - tail, -1)
     limits = np.minimum([inside, (radii + slack) ** 2], np.finfo(np.float32).max).astype(np.float32)
     box = coordinates[:BOX_AXES]
     return Tile(coordinates, leaves.rows[slots], box.min(axis=1), box.max(axis=1), *limits)

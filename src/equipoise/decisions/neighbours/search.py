@@ -8,8 +8,8 @@ from equipoise.decisions.neighbours.counts import NeighbourCounts
 from equipoise.decisions.neighbours.strata import checked_points, checked_queries, split
 from equipoise.model import Bools, Floats, Ints
 
-# Below this many pairs the CPU is done before torch has started.
-PAIRS_WORTH_A_GPU = 1e10
+# Below this many pairs the CPU needs only seconds, which starting torch would use up.
+PAIRS_WORTH_A_GPU = 1e11
 
 
 def count_neighbours(
