@@ -1,1 +1,160 @@
-treatment_variation: {}
+treatment_variation:
+  # The paper's disease, diffuse large B-cell lymphoma (DLBCL). ICD prefixes; empty means everybody.
+  diagnoses: [C833, "2007"]
+
+  # Ours; the paper does not print its list. Treatments, classes of them, and the procedures
+  # defined below. Empty means everything in the treatments table.
+  treatments: [
+    rituximab, obinutuzumab, cyclophosphamide, doxorubicin, liposomal doxorubicin, vincristine,
+    prednisone, dexamethasone, methylprednisolone, etoposide, ifosfamide, carboplatin, cisplatin,
+    oxaliplatin, gemcitabine, cytarabine, intrathecal cytarabine, liposomal cytarabine,
+    methotrexate, intrathecal methotrexate, bendamustine, mitoxantrone, polatuzumab, brentuximab,
+    bortezomib, mechlorethamine, lenalidomide, ibrutinib, venetoclax, temozolomide, carmustine,
+    melphalan, busulfan, thiotepa, fludarabine, axicabtagene, tisagenlecleucel, lisocabtagene,
+    stem cell transplant, radiotherapy, CAR-T infusion,
+  ]
+
+  cohort:
+    # Ours. The diagnosis is coded in this or an earlier admission (so_far), in this one
+    # (this_admission), or in any (ever, the paper's).
+    diagnosed: so_far
+    # The paper's. An admission needs a laboratory result from before its first treatment.
+    require_labs: true
+    # Ours. Keep admissions without any listed treatment, as a group of their own.
+    keep_untreated: false
+    # The paper's is null, the whole admission. Count only what starts this soon after the first
+    # listed treatment.
+    window_hours: null
+    # Ours. Also given for other reasons, so alone they are not a regimen. This and `adjuvants`
+    # concern only what `treatments` lists by name.
+    nonspecific: [prednisone, dexamethasone, methylprednisolone]
+    # The paper's. Given alone, these join the patient's last admission with a combination...
+    adjuvants: [
+      methotrexate, intrathecal methotrexate, cytarabine, intrathecal cytarabine,
+      liposomal cytarabine,
+    ]
+    # ...if that ended at most this long ago. Ours; the paper has no limit (null).
+    adjuvant_days: 90
+    # Ours. Codes are prefixes, in which ? stands for any character and [3-6] for one of several.
+    procedures:
+      - {name: stem cell transplant, icd9: ["410"], icd10: ["302[3-6][03][GXYU][0-4]"]}
+      - {name: radiotherapy, icd9: ["922", "923"], icd10: [D]}
+      - {name: CAR-T infusion, icd10: ["XW0[34]3C[37]", "XW0[34]3[HJN]7"]}
+
+  variables:
+    # The paper's, beside age and sex. No other column is a predictor, so no outcome slips in.
+    attributes: [insurance, language, ethnicity, admission_type]
+    # Yes-or-no variables from earlier diagnoses, beside the comorbidities. The paper used sites.
+    conditions:
+      - {name: DLBCL of intrathoracic nodes, icd9: ["20072"], icd10: [C8332]}
+      - {name: DLBCL of intra-abdominal nodes, icd9: ["20073"], icd10: [C8333]}
+      - {name: DLBCL of several sites, icd9: ["20078"], icd10: [C8338]}
+    # Pool B. Ours; the paper does not print its expert's list.
+    labs_of_interest: [
+      ldh, albumin, creatinine, bilirubin, alt, calcium, hemoglobin, platelets, wbc,
+      lymphocytes_absolute, lmr, nlr,
+    ]
+    # The paper's filters.
+    max_missing: 0.3
+    max_correlation: 0.7
+    # Ours. A category needs this many patients on each side; rarer ones are pooled or dropped.
+    min_patients: 5
+    # Ours. A positive lab that is more skewed than this is used on the log scale; null for never.
+    max_skewness: 2
+
+  clustering:
+    # Ours. `bounded` weighs a treatment by sqrt(1 - share given) and its dose against the median,
+    # so that a rare drug cannot dominate the tree. The paper's is `standard`: z-scores of doses.
+    scaling: bounded
+    # Ours. With `bounded`, the distance that doubling a dose makes. A rare drug makes 1.
+    dose_weight: 0.2
+    # Ours. With `bounded`, the weight left to the drug that a variant lacks (see `variant_share`).
+    omission_weight: 0.5
+    # Ours. The most groups tried.
+    max_level: 40
+    # Ours. Beyond this many distinct treatment vectors, near ones share a leaf of the tree.
+    max_leaves: 1500
+    # Ours. Resamples of patients behind each group's stability.
+    bootstraps: 50
+    # Ours. The six methods are compared on at most this many admissions.
+    sample: 1000
+
+  labels:
+    # The paper's. A treatment is in a group's label if this share of the admissions has it...
+    share: 0.7
+    # ...and those below, in parentheses, from this share.
+    optional_share: 0.5
+    optional:
+      - {treatment: rituximab, prefix: R}
+    # Ours. A regimen less one drug is its variant, not another regimen, up to this share of both.
+    variant_share: 0.2
+    regimens:
+      - {name: CHOP, treatments: [cyclophosphamide, doxorubicin, vincristine, prednisone]}
+      - {name: EPOCH, treatments: [etoposide, prednisone, vincristine, cyclophosphamide, doxorubicin]}
+      - {name: CEOP, treatments: [cyclophosphamide, etoposide, vincristine, prednisone]}
+      - {name: CDOP, treatments: [cyclophosphamide, liposomal doxorubicin, vincristine, prednisone]}
+      - {name: Pola-CHP, treatments: [polatuzumab, cyclophosphamide, doxorubicin, prednisone]}
+      - {name: ICE, treatments: [ifosfamide, carboplatin, etoposide]}
+      - {name: DHAP, treatments: [dexamethasone, cytarabine, cisplatin]}
+      - {name: ESHAP, treatments: [etoposide, methylprednisolone, cytarabine, cisplatin]}
+      - {name: GDP, treatments: [gemcitabine, dexamethasone, cisplatin]}
+      - {name: GemOx, treatments: [gemcitabine, oxaliplatin]}
+      - {name: MINE, treatments: [ifosfamide, mitoxantrone, etoposide]}
+      - {name: BR, treatments: [bendamustine, rituximab]}
+      - {name: BEAM, treatments: [carmustine, etoposide, cytarabine, melphalan]}
+      - {name: TBC, treatments: [thiotepa, busulfan, cyclophosphamide]}
+      - {name: FC, treatments: [fludarabine, cyclophosphamide]}
+
+  # The number of groups to report on. Null takes the recommended one.
+  level: null
+
+  levels:
+    # Levels to compare beside the chosen one and the elbow's. Null spreads a few around them.
+    compared: null
+    # The paper's. Smaller groups are neither modelled nor counted as regimens.
+    min_admissions: 11
+    # Ours, as are the rest, which state the rule that recommends a level.
+    min_patients: 5
+    # The least mean Jaccard overlap of a group with its best match in a resample.
+    min_stability: 0.6
+    # The least share of admissions that keep the label that they have at the elbow.
+    min_match: 0.7
+    # The share of admissions that one more group must describe to be worth having.
+    group_cost: 0.01
+
+  factors:
+    # Ours. The pool behind the headlines; choose it before seeing results.
+    pool: C
+    false_discovery_rate: 0.05
+    # Ours. A group with this many patients per variable is adjusted for all variables...
+    patients_per_variable: 10
+    # ...and a smaller one for site, age, sex and at most this many of its clearest factors.
+    max_selected: 5
+
+  models:
+    # The paper's. Folds of RFECV; also those of the comparison out of sample.
+    folds: 5
+    # Ours. Both use a sample of patients with at most this many admissions.
+    sample: 5000
+
+  prognosis:
+    # Ours. `death`, `readmission`, a numeric or yes-or-no column of the admissions, or the
+    # paper's `stayed_on_one_regimen` or `transplant_or_salvage`.
+    outcome: death
+    # For a column: whether more of it is good.
+    higher_is_better: false
+    # For a column: leave out patients who died in the admission and so could not have the outcome.
+    survivors_only: false
+    # Ours. Days from the first regimen for death, and from discharge for readmission.
+    death_days: 365
+    readmission_days: 30
+    # Ours. A group is better than the `others`; the paper asks whether its rate is over `half`.
+    better_than: others
+    # Ours. Benjamini-Hochberg over the groups of a level; the paper does not correct.
+    correct: true
+    alpha: 0.05
+    # Ours, for the paper's "transplant" outcome: the transplant, conditioning and salvage drugs.
+    transplant_or_salvage: [
+      stem cell transplant, carmustine, melphalan, busulfan, thiotepa, ifosfamide, carboplatin,
+      cisplatin, oxaliplatin, gemcitabine,
+    ]

@@ -1,0 +1,128 @@
+"""The admissions that are studied, what they were given, and their labs from before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import ibis
+import pandas as pd
+
+from equipoise.errors import TooFewDataError
+from equipoise.features.flow import Flow
+from equipoise.features.timeline import histories
+from equipoise.regimens.exposure import adjuvant_hosts, listed_records, mean_doses
+from equipoise.regimens.settings import CohortSettings
+from equipoise.sources.dictionary import concept
+
+_FEWEST_ADMISSIONS = 22  # two groups of the smallest size that the paper models
+
+
+@dataclass(frozen=True)
+class Cohort:
+    admissions: pd.DataFrame
+    """Canonical admissions with `treated`, the first treatment's time, and `completed`, which is
+    later where an adjuvant admission was merged in. Every array of the study has these rows."""
+    doses: pd.DataFrame
+    """`admission, treatment, dose, unit`, for what was given."""
+    labs: pd.DataFrame
+    """The last result known before treatment: a column per lab."""
+    flow: pd.DataFrame
+    nonspecific: frozenset[str] = frozenset()
+
+    def require_enough(self) -> None:
+        if len(self.admissions) >= _FEWEST_ADMISSIONS:
+            return
+        steps = self.flow.groupby(["step", "reason"], as_index=False)[["excluded", "remaining"]]
+        totals = steps.sum()
+        step = totals[totals["remaining"] < _FEWEST_ADMISSIONS].iloc[0]
+        cause = f' "{step["reason"]}" removed {step["excluded"]:,}.' if step["step"] else ""
+        raise TooFewDataError(
+            f"The regimen cohort has {len(self.admissions)} admissions, and needs "
+            f"{_FEWEST_ADMISSIONS}.{cause} The lists treatment_variation.diagnoses and "
+            "treatment_variation.treatments define the disease."
+        )
+
+
+def select_cohort(
+    admissions: pd.DataFrame,
+    diagnoses: ibis.Table,
+    treatments: ibis.Table,
+    procedures: ibis.Table,
+    measurements: ibis.Table,
+    prefixes: Sequence[str],
+    listed: Sequence[str],
+    settings: CohortSettings,
+) -> Cohort:
+    """Admissions with the disease, a listed treatment and labs from before it."""
+    flow = Flow(admissions.sort_values("admission"), "Admissions")
+    if prefixes:
+        reason = f"No diagnosis {' or '.join(prefixes)}"
+        flow.exclude(~_diagnosed(flow.rows, diagnoses, prefixes, settings), reason)
+    records = listed_records(treatments, procedures, flow.rows, listed, settings)
+    treated = flow.rows["admission"].isin(records["admission"])
+    if settings.keep_untreated:
+        recorded = treated.groupby(flow.rows["site"]).transform("any")
+        flow.exclude(~recorded, "The site records no listed treatment")
+    else:
+        flow.exclude(~treated, "No listed treatment")
+
+    nonspecific = set(settings.nonspecific) & set(listed)
+    if nonspecific == set(listed):
+        nonspecific = set()
+    specific = records[~records["treatment"].isin(nonspecific)]
+    if nonspecific and not settings.keep_untreated:
+        alone = ~flow.rows["admission"].isin(specific["admission"])
+        flow.exclude(alone, "Only drugs that are also given for other reasons")
+
+    starts = records.groupby("admission")["start"].min()
+    hosts = pd.Series(dtype="int64")
+    if adjuvants := set(settings.adjuvants) & set(listed):
+        hosts = adjuvant_hosts(flow.rows, specific, adjuvants, settings.adjuvant_days)
+        merged = flow.rows["admission"].isin(hosts.index)
+        flow.exclude(merged, "Adjuvant alone: merged into the earlier admission")
+        records = records[
+            ~(records["admission"].isin(hosts.index) & records["treatment"].isin(nonspecific))
+        ]
+        records = records.assign(
+            admission=records["admission"].map(hosts).fillna(records["admission"]).astype("int64")
+        )
+
+    rows = flow.rows.set_index("admission", drop=False).rename_axis(None)
+    rows["treated"] = starts.reindex(rows.index).fillna(rows["admitted"])
+    last_adjuvant = starts.reindex(hosts.index).groupby(hosts).max()
+    rows["completed"] = last_adjuvant.reindex(rows.index).fillna(rows["treated"])
+    labs = _last_labs(measurements, rows)
+    if settings.require_labs:
+        flow.exclude(labs.isna().all(axis=1).to_numpy(), "No laboratory result before treatment")
+    kept = flow.rows["admission"].to_numpy()
+    return Cohort(
+        admissions=rows.loc[kept].reset_index(drop=True),
+        doses=mean_doses(records[records["admission"].isin(kept)]),
+        labs=labs.loc[kept].reset_index(drop=True),
+        flow=flow.table(),
+        nonspecific=frozenset(nonspecific),
+    )
+
+
+def _diagnosed(
+    rows: pd.DataFrame, diagnoses: ibis.Table, prefixes: Sequence[str], settings: CohortSettings
+) -> pd.Series:
+    matching = diagnoses.filter(ibis.or_(*(diagnoses.code.startswith(code) for code in prefixes)))
+    coded = rows["admission"].isin(matching.select("admission").distinct().to_pandas()["admission"])
+    if settings.diagnosed == "this_admission":
+        return coded
+    first = rows["admitted"].where(coded).groupby(rows["patient"]).transform("min")
+    return first.notna() if settings.diagnosed == "ever" else rows["admitted"] >= first
+
+
+def _last_labs(measurements: ibis.Table, rows: pd.DataFrame) -> pd.DataFrame:
+    if rows.empty:
+        return pd.DataFrame(index=rows.index)
+    names = measurements.select("concept").distinct().to_pandas()["concept"]
+    labs = sorted(name for name in names if concept(name).kind == "lab")
+    keys, hours = rows.index.to_numpy(), (rows["treated"] - rows["admitted"]).to_numpy()
+    latest = {
+        name: history.latest(keys, hours)
+        for name, history in histories(measurements, rows, labs, "admission")
+        if len(history)
+    }
+    return pd.DataFrame(latest, index=rows.index).dropna(axis=1, how="all")

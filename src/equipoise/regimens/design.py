@@ -1,0 +1,165 @@
+"""The paper's filters, mean imputation and dummy coding, with each column's contrast in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from equipoise.model import Floats, Ints
+from equipoise.regimens.cohort import Cohort
+from equipoise.regimens.settings import Pool, VariableSettings
+from equipoise.regimens.variables import Variable
+from equipoise.stats.logistic import independent_columns
+
+POOLS: tuple[Pool, ...] = ("A", "B", "C")
+KEPT = "kept"
+
+_MOST_CATEGORIES = 12
+_RARE, _UNKNOWN = "a rarer category", "not recorded"
+
+
+@dataclass(frozen=True)
+class Design:
+    values: Floats
+    """A row per admission. A column's unit is its contrast: 0 or 1, or a standard deviation."""
+    columns: pd.DataFrame
+    """`variable, name, contrast, step, source, kind, first_pool, continuous`."""
+    sites: Floats
+    """A dummy for every site but the largest."""
+    patients: Ints
+    screening: pd.DataFrame
+    """What became of each variable."""
+
+    def pool(self, pool: str) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(self.columns["first_pool"] <= pool).tolist())
+
+
+@dataclass(frozen=True)
+class _Column:
+    source: Variable
+    variable: str
+    name: str
+    contrast: str
+    values: Floats
+    step: float = np.nan
+
+
+def build_design(
+    cohort: Cohort, variables: Sequence[Variable], settings: VariableSettings
+) -> Design:
+    """Drop sparse, constant and collinear variables, and impute the mean in the rest."""
+    patients = pd.factorize(cohort.admissions["patient"])[0]
+    site = cohort.admissions["site"]
+    sites = site.to_numpy()[:, None] == site.value_counts().index.to_numpy()[1:]
+    fates, coded = {}, []
+    for variable in variables:
+        if variable.values.isna().mean() > settings.max_missing or not variable.values.count():
+            fates[variable.key] = "too often missing"
+            continue
+        code = _dummies if variable.is_category else _standardised
+        columns = code(variable, patients, settings)
+        coded += columns
+        if not columns:
+            fates[variable.key] = "too few patients differ"
+    values = np.array([column.values for column in coded], float).reshape(-1, len(patients)).T
+    kept, collinear = _without_collinear(coded, values, sites, settings.max_correlation)
+    fates |= collinear
+    described = [
+        (c.variable, c.name, c.contrast, c.step, c.source.key, c.source.kind, c.source.pool)
+        for c in (coded[place] for place in kept)
+    ]
+    names = ["variable", "name", "contrast", "step", "source", "kind", "first_pool"]
+    table = pd.DataFrame(described, columns=names)
+    screening = pd.DataFrame(
+        {
+            "variable": variable.key,
+            "name": variable.name,
+            "kind": variable.kind,
+            "first_pool": variable.pool,
+            "missing": variable.values.isna().mean(),
+            "known_patients": len(pd.unique(patients[variable.values.notna()])),
+            "fate": fates.get(variable.key, KEPT),
+        }
+        for variable in variables
+    )
+    return Design(
+        np.asfortranarray(values[:, kept]),
+        table.assign(continuous=table["step"].notna()),
+        sites.astype(float),
+        patients,
+        screening,
+    )
+
+
+def categories(variable: Variable, patients: Ints, min_patients: int) -> pd.Series:
+    """Each admission's category. Rare ones are pooled, and the commonest comes first."""
+    values = variable.values
+    if variable.is_yes_or_no:
+        values = values.astype(float).map({0: "no", 1: "yes"})
+    values = values.fillna(_UNKNOWN)
+    sizes = pd.Series(patients).groupby(values.to_numpy()).nunique()
+    common = sizes[sizes >= min_patients].nlargest(_MOST_CATEGORIES).index
+    values = values.where(values.isin(common), _RARE)
+    counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    order = sorted(counts.index, key=lambda name: (name != "no", name in (_RARE, _UNKNOWN)))
+    return values.astype(pd.CategoricalDtype(order))
+
+
+def _dummies(variable: Variable, patients: Ints, settings: VariableSettings) -> list[_Column]:
+    """Every category against the commonest, or yes against no."""
+    values = categories(variable, patients, settings.min_patients)
+    reference, *others = values.cat.categories
+    columns = []
+    for category in others:
+        has = (values == category).to_numpy()
+        if len(np.unique(patients[has])) < settings.min_patients:
+            continue  # these few count with the reference
+        plain = variable.is_yes_or_no and category == "yes"
+        key = variable.key if plain else f"{variable.key}={category}"
+        name = variable.name if plain else f"{variable.name}: {category}"
+        columns.append(_Column(variable, key, name, f"{category} against {reference}", has * 1.0))
+    return [] if reference == _RARE else columns
+
+
+def _standardised(variable: Variable, patients: Ints, settings: VariableSettings) -> list[_Column]:
+    values = variable.values.astype(float)
+    differs = values.notna() & (values != values.mode().iloc[0])
+    if len(np.unique(patients[differs])) < settings.min_patients:
+        return []
+    skewed = settings.max_skewness is not None and values.skew() > settings.max_skewness
+    logged = skewed and variable.kind == "lab" and values.min() > 0
+    if logged:
+        values = np.log(values)
+    spread = values.std()
+    step = float(np.exp(spread) if logged else spread)
+    size = np.format_float_positional(step, 3, fractional=False, trim="-")
+    contrast = f"per {size}-fold rise" if logged else f"per {size} {variable.unit}".strip()
+    scores = ((values - values.mean()) / spread).fillna(0).to_numpy()
+    return [_Column(variable, variable.key, variable.name, f"{contrast} (1 SD)", scores, step)]
+
+
+def _without_collinear(
+    columns: list[_Column], values: Floats, sites: Floats, limit: float
+) -> tuple[list[int], dict[str, str]]:
+    """A category's dummies stay or go together, so that the reference never changes."""
+    centred = np.hstack([sites, values])
+    centred -= centred.mean(axis=0)
+    gram, skip = centred.T @ centred, sites.shape[1]
+    spread = np.sqrt(np.diag(gram))[skip:]
+    correlation = gram[skip:, skip:] / np.outer(spread, spread)
+    sources = np.array([column.source.key for column in columns])
+    kept: list[int] = []
+    fates = {}
+    for key in dict.fromkeys(sources):
+        own = np.flatnonzero(sources == key).tolist()
+        block = correlation[np.ix_(own, kept)]
+        places = [*range(skip), *(skip + place for place in (*kept, *own))]
+        if block.size and np.abs(block).max() > limit:
+            row, other = np.unravel_index(np.abs(block).argmax(), block.shape)
+            fates[key] = f"collinear with {columns[kept[other]].name} (r = {block[row, other]:.2f})"
+        elif not independent_columns(gram[np.ix_(places, places)]).all():
+            fates[key] = "determined by the site and other variables"
+        else:
+            kept += own
+    return kept, fates

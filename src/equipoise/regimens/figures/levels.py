@@ -1,0 +1,70 @@
+"""The paper's measures over the compared levels."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from equipoise.regimens.figures.common import as_percent, whole_numbers
+from equipoise.report.palette import NEUTRAL
+from equipoise.report.style import panels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_PSEUDO_R2 = {"mcfadden": "McFadden", "cox_snell": "Cox-Snell", "nagelkerke": "Nagelkerke"}
+_PANELS = {
+    "Match": {"match": "Admissions", "match_groups": "Groups"},
+    "Insights": {"insights": ""},
+    "Pseudo-R²": _PSEUDO_R2,
+    "Uncertainty (admissions)": {"uncertainty": ""},
+    "Significant variables": {"significant_variables": "Corrected", "published_variables": "Paper"},
+    "Groups by prognosis": {"better": "Better", "worse": "Worse"},
+}
+_MARKERS = "os^"
+
+
+def draw_levels(table: pd.DataFrame) -> "Figure":
+    figure, axes = panels(len(_PANELS), height=2.2, sharex=True)
+    for place, (axis, (title, lines)) in enumerate(zip(axes, _PANELS.items(), strict=True)):
+        for marker, (column, name) in zip(_MARKERS, lines.items(), strict=False):
+            values = table[column].astype(float)
+            axis.plot(
+                table["level"], values, marker=marker, markersize=4, label=name, clip_on=False
+            )
+        highest = table[list(lines)].astype(float).fillna(0).to_numpy().max()
+        axis.set_ylim(0, 1.03 if place < 2 else 1.45 * max(highest, 1 if place > 2 else 0.01))
+        if place < 2:
+            as_percent(axis, "y")
+        elif place > 2:
+            whole_numbers(axis, "y")
+        if len(lines) > 1:
+            corner: Any = "upper left" if place else "lower right"
+            axis.legend(loc=corner, fontsize=7.5, ncols=2, columnspacing=0.8, handlelength=1.2)
+        _frame(axis, table, title)
+    figure.supxlabel("Level (number of groups)", fontsize=8.5)
+    return figure
+
+
+def draw_pools(table: pd.DataFrame) -> "Figure":
+    titles = _PSEUDO_R2 | {"held_out": "McFadden, held out"}
+    figure, axes = panels(4, columns=4, height=2.7, sharex=True, sharey=True)
+    shift = (table["level"].max() - table["level"].min()) / 60  # pools that agree stay visible
+    for axis, (column, title) in zip(axes, titles.items(), strict=True):
+        for place, (pool, rows) in enumerate(table.groupby("pool")):
+            levels, values = rows["level"] + shift * (place - 1), rows[column].astype(float)
+            style: Any = {"marker": _MARKERS[place], "markersize": 4, "label": f"Pool {pool}"}
+            margin = rows["held_out_high"].astype(float) - values if column == "held_out" else None
+            axis.errorbar(levels, values, margin, elinewidth=0.8, **style)
+        axis.axhline(0, color=NEUTRAL, linewidth=0.6)
+        _frame(axis, table, title)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
+    figure.supxlabel("Level (number of groups)", fontsize=8.5)
+    return figure
+
+
+def _frame(axis: "Axes", table: pd.DataFrame, title: str) -> None:
+    chosen = table.loc[table["chosen"], "level"].iloc[0]
+    axis.axvline(chosen, color=NEUTRAL, linestyle="--", linewidth=0.8, zorder=0)
+    axis.set_title(title)
+    whole_numbers(axis)

@@ -1,0 +1,108 @@
+"""What was known of each patient before treatment, filtered and coded for regression."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import ibis
+import numpy as np
+import pandas as pd
+
+from equipoise.features.comorbidity import CHARLSON, ELIXHAUSER, comorbidities, earlier_diagnoses
+from equipoise.regimens.cohort import Cohort
+from equipoise.regimens.exposure import has_code, rows_of
+from equipoise.regimens.settings import Pool, VariableSettings
+from equipoise.sources.dictionary import concept
+
+# Numerator, denominator, name and normal range. That of LMR is the paper's.
+_RATIOS = {
+    "lmr": ("lymphocytes", "monocytes", "Lymphocyte-to-monocyte ratio", (3.63, 6.99)),
+    "nlr": ("neutrophils", "lymphocytes", "Neutrophil-to-lymphocyte ratio", None),
+}
+
+
+@dataclass(frozen=True)
+class Variable:
+    key: str
+    name: str
+    kind: str
+    """`demographic`, `comorbidity` or `lab`."""
+    values: pd.Series
+    pool: Pool = "A"
+    """The smallest pool that has it."""
+    unit: str = ""
+    normal: tuple[float, float] | None = None
+
+    @property
+    def is_category(self) -> bool:
+        return not pd.api.types.is_numeric_dtype(self.values) or self.is_yes_or_no
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return bool(self.values.dropna().isin([0, 1]).all())
+
+
+def describe_patients(
+    cohort: Cohort, admissions: pd.DataFrame, diagnoses: ibis.Table, settings: VariableSettings
+) -> list[Variable]:
+    """Demographics, earlier diagnoses and labs. Of two collinear variables, the first is kept."""
+    cohort.require_enough()
+    return [
+        *_demographics(cohort.admissions, settings),
+        *_history(cohort.admissions, admissions, diagnoses, settings),
+        *_labs(cohort.labs, settings),
+    ]
+
+
+def _demographics(rows: pd.DataFrame, settings: VariableSettings) -> Iterator[Variable]:
+    yield Variable("age", "Age", "demographic", rows["age"].astype(float), unit="years")
+    yield Variable("sex", "Sex", "demographic", rows["sex"].map({"F": "female", "M": "male"}))
+    for key in dict.fromkeys(settings.attributes):
+        if key not in ("age", "sex"):
+            name = key.replace("_", " ").capitalize()
+            yield Variable(key, name, "demographic", typed(rows.get(key, np.nan), rows.index))
+
+
+def typed(column: pd.Series | float, index: pd.Index) -> pd.Series:
+    """Numbers if every value is one, and text otherwise."""
+    values = pd.Series(column, index)
+    numbers = pd.to_numeric(values, errors="coerce").astype(float)
+    return numbers if numbers.count() == values.count() else values.astype("str")
+
+
+def _history(
+    rows: pd.DataFrame, admissions: pd.DataFrame, diagnoses: ibis.Table, settings: VariableSettings
+) -> Iterator[Variable]:
+    theirs = admissions[admissions["patient"].isin(rows["patient"])]
+    codes = earlier_diagnoses(rows_of(diagnoses, theirs).to_pandas(), rows, theirs)
+    # A first admission has no comorbidity on record, which must not pass for good health.
+    first = rows["patient"].map(theirs.groupby("patient")["admitted"].min())
+    returning = rows["admitted"] > first
+    yield Variable("earlier_admission", "Earlier admission on record", "comorbidity", returning)
+    scores = comorbidities(codes, pd.Index(rows["admission"])).set_axis(rows.index)
+    yield Variable("charlson", CHARLSON, "comorbidity", scores.pop(CHARLSON), unit="points")
+    # The Elixhauser index is a weighted sum of its flags, so a model can hold only one of the two.
+    flags = dict(scores.drop(columns=ELIXHAUSER))
+    for entry in settings.conditions:
+        flags[entry.name] = rows["admission"].isin(codes.loc[has_code(codes, entry), "admission"])
+    for name, flag in flags.items():
+        yield Variable(name.lower().replace(" ", "_"), name, "comorbidity", flag)
+
+
+def _labs(labs: pd.DataFrame, settings: VariableSettings) -> list[Variable]:
+    found = {}
+    for key in labs:
+        entry = concept(key)
+        found[key] = Variable(key, entry.label, "lab", labs[key], "C", entry.unit, entry.reference)
+    for key, (above, below, name, normal) in _RATIOS.items():
+        # Percentages of one count give the same ratio, and are reported more often.
+        ratio = _ratio(labs, above, below, "absolute").fillna(_ratio(labs, above, below, "percent"))
+        if ratio.notna().any():
+            found.setdefault(key, Variable(key, name, "lab", ratio, "C", normal=normal))
+    wanted = [key for key in dict.fromkeys(settings.labs_of_interest) if key in found]
+    of_interest = [replace(found.pop(key), pool="B") for key in wanted]
+    return of_interest + sorted(found.values(), key=lambda lab: -lab.values.count())
+
+
+def _ratio(labs: pd.DataFrame, above: str, below: str, form: str) -> pd.Series:
+    pair = labs.reindex(columns=[f"{above}_{form}", f"{below}_{form}"]).astype(float)
+    return pair.iloc[:, 0] / pair.iloc[:, 1].where(pair.iloc[:, 1] > 0)

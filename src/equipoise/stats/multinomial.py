@@ -1,0 +1,116 @@
+"""Multinomial logistic regression with a ridge penalty, for many related fits at once.
+
+Recursive elimination refits one model thousands of times. Here the folds share each pass over
+the data, a fit starts from the last, and the parameters are whitened by an approximate Hessian.
+"""
+
+import numpy as np
+from scipy.special import log_softmax
+
+from equipoise.model import Bools, Floats, Ints
+
+_INTERCEPT_PENALTY = 1e-6  # keeps a class that a fold lacks finite
+
+
+class MultinomialFolds:
+    """One model per row of `training`. Classes count from 0, and `x` should be standardised."""
+
+    def __init__(self, x: Floats, y: Ints, training: Bools) -> None:
+        self._design = np.vstack([np.ones(len(y)), x.T])
+        self._y, self._training = y, training.astype(float)
+        members = y == np.arange(y.max() + 1)[:, None]
+        weighted = [self._design * rows for rows in self._training]
+        self._grams = np.array([own @ self._design.T for own in weighted])
+        self._sums = np.array([members @ own.T for own in weighted])
+        self.coefficients: Floats = np.zeros(self._sums.shape)
+        """By fold, class and term; the intercept comes first. Dropped columns have 0."""
+        start = np.log(self._sums[:, :, 0] + 0.5)
+        self.coefficients[:, :, 0] = start - start.mean(axis=1, keepdims=True)
+        self.active = np.tile(np.arange(x.shape[1]), (len(training), 1))
+        """The columns that each fold still uses."""
+
+    def log_odds(self, coefficients: Floats | None = None) -> Floats:
+        """By fold, class and row, for held-out rows too."""
+        beta = self.coefficients if coefficients is None else coefficients
+        return (beta.reshape(-1, beta.shape[2]) @ self._design).reshape(*beta.shape[:2], -1)
+
+    def log_likelihoods(self) -> Floats:
+        """By fold and row."""
+        return np.asarray(log_softmax(self.log_odds(), axis=1)[:, self._y, np.arange(len(self._y))])
+
+    def drop_weakest(self) -> None:
+        """In each fold, drop the column with the least sum of squared coefficients."""
+        folds = np.arange(len(self.active))
+        strength = (self.coefficients[:, :, 1:] ** 2).sum(axis=1)
+        weakest = self.active[folds, np.take_along_axis(strength, self.active, 1).argmin(axis=1)]
+        self.coefficients[folds, :, weakest + 1] = 0
+        self.active = self.active[self.active != weakest[:, None]].reshape(len(folds), -1)
+
+    def fit(self, penalty: float, tolerance: float = 1e-3) -> None:
+        """Minimise minus the log-likelihood plus `penalty` times half the squared slopes.
+
+        The tolerance is roughly in standard errors.
+        """
+        from scipy.optimize import minimize
+
+        start = self.coefficients
+        penalties = np.append(_INTERCEPT_PENALTY, np.full(start.shape[2] - 1, penalty))
+        classes, scale, terms = self._whitening(penalty)
+
+        def unwhiten(step: Floats) -> Floats:
+            return np.asarray(start + classes @ (step.reshape(scale.shape) * scale) @ terms)
+
+        def objective(step: Floats) -> tuple[float, Floats]:
+            beta = unwhiten(step)
+            risks, normaliser = self._risks(beta)
+            shrinkage = beta * penalties
+            value = normaliser + np.vdot(beta, shrinkage / 2 - self._sums)
+            expected = risks.reshape(-1, risks.shape[2]) @ self._design.T
+            gradient = expected.reshape(beta.shape) - self._sums + shrinkage
+            return float(value), (classes.mT @ gradient @ terms.mT * scale).ravel()
+
+        options = {"gtol": tolerance, "ftol": 0, "maxcor": 6, "maxiter": 3000}
+        best = minimize(
+            objective, np.zeros(scale.size), method="L-BFGS-B", jac=True, options=options
+        )
+        self.coefficients = unwhiten(best.x)
+
+    def contrasts(self, penalty: float) -> tuple[Floats, Floats]:
+        """The first fold's slopes of each later class against class 0, and their Wald errors."""
+        risks = self._risks(self.coefficients)[0][0, 1:]
+        classes, terms = len(risks), len(self._design)
+        hessian = np.zeros((classes * terms, classes * terms))
+        for first in range(0, len(self._y), 2000):
+            design, risk = self._design[:, first : first + 2000], risks[:, first : first + 2000]
+            spread = risk[:, None] * design
+            flat = spread.reshape(len(hessian), -1)
+            hessian -= flat @ flat.T
+            for own, block in enumerate(spread @ design.T):
+                hessian[own * terms : (own + 1) * terms, own * terms : (own + 1) * terms] += block
+        hessian += np.kron(np.eye(classes) - 1 / (classes + 1), np.eye(terms)) * (penalty + 1e-9)
+        errors = np.sqrt(np.diag(np.linalg.inv(hessian))).reshape(classes, terms)
+        return (self.coefficients[0, 1:] - self.coefficients[0, 0])[:, 1:], errors[:, 1:]
+
+    def _risks(self, beta: Floats) -> tuple[Floats, float]:
+        """Probabilities, 0 in held-out rows, and the training rows' summed log-normaliser."""
+        odds = self.log_odds(beta)
+        peak = odds.max(axis=1)
+        odds -= peak[:, None]
+        np.exp(odds, out=odds)
+        total = odds.sum(axis=1)
+        odds *= (self._training / total)[:, None]
+        return odds, float(np.vdot(np.log(total) + peak, self._training))
+
+    def _whitening(self, penalty: float) -> tuple[Floats, Floats, Floats]:
+        """Axes and scales of the Hessian as if every row had the mean curvature."""
+        risks, rows = self._risks(self.coefficients)[0], self._grams[:, :1, :1]
+        curvature = risks.sum(axis=2)[:, :, None] * np.eye(risks.shape[1]) - risks @ risks.mT
+        by_class, classes = np.linalg.eigh(curvature / rows)
+        folds, used = np.arange(len(self.active))[:, None], self.active + 1
+        by_term, axes = np.linalg.eigh(self._grams[folds[:, None], used[:, :, None], used[:, None]])
+        terms = np.zeros((len(folds), len(self._design), used.shape[1] + 1))
+        terms[:, 0, 0] = 1
+        terms[folds, used, 1:] = axes
+        slopes = by_class[:, :, None] * by_term[:, None] + max(penalty, 0.1)
+        diagonal = np.concatenate([by_class[:, :, None] * rows + 0.1, slopes], axis=2)
+        return classes, diagonal**-0.5, terms.mT
