@@ -29,3 +29,19 @@ data_engineering:
 
   # Sites in PostgreSQL or Spark, as {name, engine, schemas, source_version}.
   databases: []
+
+  # A hospital's own extract. docs/your-data.md goes through these.
+  plain:
+    # Your tables, as {its name: {holds, columns: {yours: ours}, ignored_columns, values}}.
+    tables: {}
+    # Units of concepts whose rows and names give none, as {concept: unit}.
+    concept_units: {}
+    encoding: utf-8
+    # Null takes these from the cells, and stops if they could be read in two ways.
+    decimal_mark: null # point or comma
+    date_order: null # day_first, month_first or year_first
+    time_unit: null # of times that are numbers: days, hours, minutes, seconds or milliseconds
+    # The zone of timestamps without an offset. Null takes them as the clock read.
+    time_zone: null
+    # Other values of the six settings above for some files, as {"berlin/*": {encoding: cp1252}}.
+    files: {}

@@ -40,6 +40,10 @@ class TableSpec:
     """From the source's name for a column to ours."""
     keep: tuple[str, Collection[Any]] | None = None
     """A column and its wanted values. Other rows are skipped, and counted, while reading."""
+    stands_for: str | None = None
+    """A required table that a site may lack if it has this one."""
+    advice: str = ""
+    """What to do if the table or one of its columns is missing."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class CsvLayout:
     encoding: str = "utf-8"
     skip_rows: int = 0
     """Lines above the header."""
+    encoding_advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,8 @@ class Source:
     settings: SourceSettings
     skipped: Mapping[str, int] = field(default_factory=dict)
     """The rows of each table that `TableSpec.keep` left out."""
+    delimiters: Mapping[str, str] = field(default_factory=dict)
+    """Of the tables that are text files."""
 
 
 @dataclass(frozen=True)

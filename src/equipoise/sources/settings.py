@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from equipoise.model import Settings
+from equipoise.sources.plain.settings import PlainSettings
 
 
 class UnitSettings(Settings):
@@ -41,3 +42,4 @@ class SourceSettings(Settings):
     max_stay_days: PositiveFloat
     memory_gb: float = Field(ge=0.25)
     databases: list[DatabaseSettings]
+    plain: PlainSettings

@@ -13,7 +13,7 @@ import ibis
 
 from equipoise.errors import InputError
 from equipoise.report.section import ReportContext
-from equipoise.sources.contract import Format, Source
+from equipoise.sources.contract import Format, Source, TableSpec
 from equipoise.sources.engines import files
 from equipoise.sources.engines.columns import conform, kept_rows
 from equipoise.sources.engines.failures import reading
@@ -156,7 +156,8 @@ def _recognise(
 def _locate(
     listed: Mapping[str, list[Place]], form: Format, settings: SourceSettings, origin: str
 ) -> dict[str, Place]:
-    places, missing = {}, []
+    places: dict[str, Place] = {}
+    missing: list[TableSpec] = []
     for spec in form.tables(settings):
         names = dict.fromkeys(snake(name) for name in (spec.name, *spec.other_names))
         found = [place for name in names for place in listed.get(name, [])]
@@ -166,7 +167,10 @@ def _locate(
         if found:
             places[spec.name] = found[0]
         elif spec.required:
-            missing.append(spec.name)
-    if missing:
-        raise InputError(f"{origin} is read as {form.name}, but has no table {', '.join(missing)}.")
+            missing.append(spec)
+    replaced = {spec.stands_for for spec in form.tables(settings) if spec.name in places}
+    if missing := [spec for spec in missing if spec.name not in replaced]:
+        lacking = ", ".join(spec.name for spec in missing)
+        problem = f"{origin} is read as {form.name}, but has no table {lacking}."
+        raise InputError(f"{problem} {missing[0].advice}".strip())
     return places

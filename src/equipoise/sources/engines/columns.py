@@ -32,7 +32,9 @@ def match_columns(header: Sequence[str], spec: TableSpec, origin: str) -> dict[i
         # The header is never quoted in full: in a file without one, it is a patient's row.
         likely = get_close_matches(missing[0], set(names) - set(spec.columns), n=1, cutoff=0.75)
         hint = f" Is {likely[0]} meant to be {missing[0]}?" if likely else ""
-        raise InputError(f"{origin} has no column {', '.join(missing)}.{hint}")
+        raise InputError(
+            f"{origin} has no column {', '.join(missing)}.{hint} {spec.advice}".strip()
+        )
     return wanted
 
 

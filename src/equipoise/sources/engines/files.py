@@ -98,7 +98,9 @@ def open_files(
                 table = conform(read_parquet(connection, files[name]), spec, origin)
                 table = table.limit(max_rows) if max_rows else table
                 tables[name], skipped[name] = kept_rows(table, spec)
-    return Source(tables, {name: str(paths[name]) for name in specs}, settings, skipped)
+    origins = {name: str(paths[name]) for name in specs}
+    delimiters = {text.spec.name: text.layout.delimiter for text in texts}
+    return Source(tables, origins, settings, skipped, delimiters)
 
 
 def read_parquet(connection: ibis.BaseBackend, files: Sequence[Path]) -> ibis.Table:

@@ -123,7 +123,8 @@ class TextFile:
         row = re.match(r"[^'\"]*?Row #(\d+)", message)
         where = f"{self.path}, row {int(row[1]):,}" if row else str(self.path)
         if isinstance(error, UnicodeError) or "invalid UTF8" in message:
-            return InputError(f"{where} is not text in the encoding {self.layout.encoding}.")
+            problem = f"{where} is not text in the encoding {self.layout.encoding}."
+            return InputError(f"{problem} {self.layout.encoding_advice}".strip())
         if column := re.match(r"In CSV column #(\d+)", message):
             name = names[int(column[1])]
             expected = _EXPECTED.get(column_type(self.spec, name), "text")

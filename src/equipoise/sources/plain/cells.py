@@ -1,0 +1,73 @@
+"""One of a site's plain tables, with its times and numbers read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import ibis
+
+from equipoise.errors import InputError
+from equipoise.sources.plain.numbers import Numbers, filled, survey_numbers
+from equipoise.sources.plain.settings import PlainSettings
+from equipoise.sources.plain.times import TimeColumn, read_timestamps
+
+_HOURS_IN = {"days": 24, "hours": 1, "minutes": 1 / 60, "seconds": 1 / 3600}
+_HOURS_IN["milliseconds"] = _HOURS_IN["seconds"] / 1000
+
+
+@dataclass(frozen=True)
+class PlainTable:
+    name: str
+    origin: str
+    rows: ibis.Table
+    settings: PlainSettings
+    delimiter: str
+
+    def present(self, *names: str) -> list[str]:
+        return [name for name in names if name in self.rows.columns]
+
+    def read(
+        self, times: Sequence[str], numbers: Sequence[str], others: Sequence[str] = ()
+    ) -> "Cells":
+        """Look at every cell of these columns. `others` may or may not hold numbers."""
+        stamps = read_timestamps(self.rows, self.present(*times), self.settings, self.origin)
+        names = [name for name in self.present(*times, *numbers) if name not in stamps]
+        mark = self.settings.decimal_mark
+        found = survey_numbers(self.rows, names, others, mark, self.delimiter, self.origin)
+        return Cells(self, stamps, found)
+
+
+@dataclass(frozen=True)
+class Cells:
+    table: PlainTable
+    timestamps: dict[str, TimeColumn]
+    numbers: Numbers
+
+    def time(self, name: str, may_drop: bool = False) -> ibis.Value:
+        """Timestamps or hours.
+
+        A row without its main time is dropped and counted (`may_drop`). Elsewhere a lost time
+        would pass for an empty cell, and cut a treatment short or make a result known too early.
+        """
+        rows, counts = self.table.rows, self.numbers.counts
+        if name in self.timestamps:
+            values = self.timestamps[name].values
+            if rows[name].type().is_string() and not may_drop:
+                unread = rows.count(where=filled(rows[name]).notnull() & values.isnull())
+                self._refuse_unread(name, int(unread.execute()))
+            return values
+        if name in counts.index and not (may_drop and counts.at[name, "numeric"]):
+            self._refuse_unread(name, counts.at[name, "filled"] - counts.at[name, "numeric"])
+        if not (rows[name].type().is_string() or rows[name].type().is_numeric()):
+            self._refuse_unread(name, int(rows[name].count().execute()))
+            return ibis.null("float64")
+        hours = _HOURS_IN[self.table.settings.time_unit or "hours"]
+        values = self.numbers.values(rows, name)
+        return values if hours == 1 else values * hours
+
+    def _refuse_unread(self, name: str, cells: int) -> None:
+        if cells:
+            raise InputError(
+                f"{self.table.origin}, column {name}: {cells:,} cells cannot be read as times. "
+                "Write the whole column as timestamps, such as 2020-03-04 08:15 or "
+                "2020-03-04T08:15+01:00, or as numbers of hours."
+            )
