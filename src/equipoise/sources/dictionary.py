@@ -71,7 +71,8 @@ def concepts() -> Mapping[str, Concept]:
 def concept(name: str) -> Concept:
     """The concept with this name, label or alias in any case; otherwise a lab under that name."""
     key = snake(name)
-    label = key.replace("_", " ").capitalize()
+    is_abbreviation = len(key) <= 3
+    label = key.upper() if is_abbreviation else key.replace("_", " ").capitalize()
     return _by_spelling().get(key) or Concept(name=key, label=label, kind="lab")
 
 

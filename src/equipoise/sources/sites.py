@@ -135,10 +135,10 @@ def _server_site(server: Server, settings: SourceSettings) -> Site:
         if form is None:
             raise InputError(f"Site {name}: its schemas hold tables of no known format.")
         places = _locate(listed, form, settings, f"Site {name}")
-        for spec in [each for each in form.tables(settings) if each.name in places]:
-            origin = f"{places[spec.name]} of {name}"
-            with reading(origin):
-                conform(places[spec.name].open(connection), spec, origin)
+        specs = {spec.name: spec for spec in form.tables(settings)}
+        for table, place in places.items():
+            with reading(f"{place} of {name}"):
+                conform(place.open(connection), specs[table], f"{place} of {name}")
     return Site(name, form.name, None, server=server, server_tables=places)
 
 

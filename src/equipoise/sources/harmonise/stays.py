@@ -115,7 +115,7 @@ def _admissions(
             f"{tally.origin(records.stays_table)}: {shared:,} values of admission_id belong to "
             "more than one patient_id. Each must be unique within the site."
         )
-    if made["death_time"].notna().any():
+    if made["died"].isna().all() and made["death_time"].notna().any():
         made["died"] = made["died"].fillna(made["death_time"] <= made["discharged"])
     return made.reset_index()
 

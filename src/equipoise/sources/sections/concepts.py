@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_DRAWN = 48
 _NOTABLE_LOSS = 0.1
+_COMMON = 0.2
 
 
 def describe_concepts(
@@ -64,8 +65,9 @@ def describe_concepts(
 def _most_measured(table: pd.DataFrame) -> pd.DataFrame:
     """The concepts that most sites measure widely, in the dictionary's order."""
     share = table["patients"] / table.groupby("site")["patients"].transform("max")
-    chosen = share.astype(float).groupby(table["concept"]).sum().nlargest(_MOST_DRAWN).index
     order = {name: place for place, name in enumerate(concepts())}
+    weight = share.astype(float) * np.where(table["concept"].isin(order), 1, 0.25)
+    chosen = weight.groupby(table["concept"]).sum().nlargest(_MOST_DRAWN).index
     rows = table[table["concept"].isin(chosen)].sort_values(["concept", "site"])
     return rows.sort_values("concept", key=lambda names: names.map(order), kind="stable")
 
@@ -85,7 +87,8 @@ def _limits(profile: pd.DataFrame) -> list[str]:
     limits = (
         [f"Dropped as implausible, perhaps in another unit: {'; '.join(named)}."] if named else []
     )
-    units = profile[profile["unit"] != ""].assign(unit=lambda rows: rows["unit"].map(unit_key))
+    common = profile[(profile["unit"] != "") & (profile["coverage"] >= _COMMON)]
+    units = common.assign(unit=common["unit"].map(unit_key))
     differing = units.groupby("concept")["unit"].nunique().loc[lambda count: count > 1].index
     if len(differing):
         limits.append(

@@ -7,24 +7,24 @@ import pandas as pd
 from equipoise.report.section import Exhibit, ReportContext, Section
 
 _CATEGORIES = ("ethnicity", "insurance", "admission_type", "setting")
-_COMMONEST = 6
+_COMMONEST = 4
+_REST = "other or not recorded"
 _COLUMNS = ["variable", "level", "patients", "stays", "percent", "median", "q1", "q3"]
 
 
 def describe_patients(stays: pd.DataFrame, context: ReportContext) -> Section:
-    groups = _groups(stays)
     rows = [
         {"site": site, **row}
         for site, own in stays.groupby("site")
-        for row in _rows(own, groups.loc[own.index], context.min_count)
+        for row in _rows(own, context.min_count)
     ]
     table = pd.DataFrame(rows, columns=["site", *_COLUMNS]).astype({"stays": "Int64"})
     exhibit = Exhibit(
         "table_one",
         "Table 1. Stays by site",
-        "Median [quartiles], or stays (percent of the site's stays). A blank is a group of fewer "
-        f"than {context.min_count} patients, or one that would reveal such a group by "
-        "subtraction; a dash is a variable that the site lacks.",
+        "Median [quartiles], or stays (percent of the site's stays). Categories are the sites' own, "
+        f"with rare ones pooled. A blank stands for fewer than {context.min_count} patients, and a "
+        "dash for something that the site does not list.",
         table,
         {"patients": _COLUMNS[3:]},
         view=_side_by_side,
@@ -32,47 +32,40 @@ def describe_patients(stays: pd.DataFrame, context: ReportContext) -> Section:
     return Section(context, "Patients", [exhibit])
 
 
-def _groups(stays: pd.DataFrame) -> pd.DataFrame:
-    """Each stay's level of each variable, with rare levels pooled across sites."""
-    groups = {
-        "Sex": stays["sex"].map({"F": "female", "M": "male"}),
-        "Died in hospital": stays["died"].map({True: "yes", False: "no"}),
-    }
-    for name in (name for name in _CATEGORIES if name in stays.columns):
-        levels = stays[name].astype("str").str.lower()
-        common = levels.value_counts().sort_index().nlargest(_COMMONEST).index
-        groups[name.replace("_", " ").capitalize()] = levels.where(
-            levels.isin(common) | levels.isna(), "other"
-        )
-    return pd.DataFrame(groups).astype("str")
+def _rows(stays: pd.DataFrame, min_count: int) -> Iterator[dict[str, object]]:
+    def group(variable: str, level: str, members: pd.Series) -> dict[str, object]:
+        # A few patients outside the group could be counted by subtraction.
+        inside, outside = (stays.loc[rows, "patient"].nunique() for rows in (members, ~members))
+        row: dict[str, object] = {"variable": variable, "level": level}
+        counts = {"patients": inside, "stays": members.sum(), "percent": 100 * members.mean()}
+        return row if 0 < outside < min_count else row | counts
 
-
-def _rows(stays: pd.DataFrame, groups: pd.DataFrame, min_count: int) -> Iterator[dict[str, object]]:
-    yield {
-        "variable": "Stays",
-        "level": "",
-        "patients": stays["patient"].nunique(),
-        "stays": len(stays),
-    }
+    yield group("Stays", "", stays["stay"].notna()) | {"percent": None}
     days = (stays["discharged"] - stays["admitted"]) / 24
     for variable, values in {"Age, years": stays["age"], "Length of stay, days": days}.items():
         if values.notna().any():
-            yield {
-                "variable": variable,
-                "level": "",
-                "patients": stays.loc[values.notna(), "patient"].nunique(),
-                **dict(
-                    zip(("q1", "median", "q3"), values.quantile([0.25, 0.5, 0.75]), strict=True)
-                ),
-            }
-    for variable, levels in groups.dropna(axis=1, how="all").items():
-        counts = stays.groupby(levels.fillna("not recorded"))["patient"].agg(["nunique", "size"])
-        counts = counts.sort_values("nunique", kind="stable")
-        # The levels add up to the site, so one blank alone could be worked out from the rest.
-        lone = 1 if (counts["nunique"] < min_count).sum() == 1 else None
-        for place, (level, (patients, size)) in enumerate(counts.iterrows()):
-            shown = {"patients": patients, "stays": size, "percent": 100 * size / len(stays)}
-            yield {"variable": variable, "level": level, **({} if place == lone else shown)}
+            patients = stays.loc[values.notna(), "patient"].nunique()
+            q1, median, q3 = values.quantile([0.25, 0.5, 0.75])
+            spread = {"median": median, "q1": q1, "q3": q3}
+            yield {"variable": variable, "level": "", "patients": patients, **spread}
+    if stays["sex"].notna().any():
+        yield group("Female", "", stays["sex"] == "F")
+    if stays["died"].notna().any():
+        yield group("Died in hospital", "", stays["died"].fillna(False).astype(bool))
+    for name in _CATEGORIES:
+        if name in stays.columns and stays[name].notna().any():
+            levels = _pooled(stays[name].astype("str").str.lower(), stays["patient"], min_count)
+            for level in sorted(levels.unique()):
+                yield group(name.replace("_", " ").capitalize(), level, levels == level)
+
+
+def _pooled(levels: pd.Series, patients: pd.Series, min_count: int) -> pd.Series:
+    """The commonest levels, and one for the rest that is empty or large enough to show."""
+    sizes = patients.groupby(levels).nunique().drop("other", errors="ignore")
+    named = list(sizes[sizes >= min_count].nlargest(_COMMONEST).index)
+    while named and 0 < patients[~levels.isin(named)].nunique() < min_count:
+        named.pop()
+    return levels.where(levels.isin(named), _REST)
 
 
 def _side_by_side(table: pd.DataFrame) -> pd.DataFrame:
@@ -82,13 +75,14 @@ def _side_by_side(table: pd.DataFrame) -> pd.DataFrame:
             return "{:.{d}f} [{:.{d}f}, {:.{d}f}]".format(*row[["median", "q1", "q3"]], d=digits)
         if pd.isna(row["stays"]):
             return ""
-        return f"{row['stays']:,}" + (f" ({row['percent']:.0f}%)" if row["level"] else "")
+        return f"{row['stays']:,}" + (f" ({row['percent']:.0f}%)" if pd.notna(row["percent"]) else "")
 
-    variables = pd.Categorical(table["variable"], table["variable"].unique())
-    cells = table.assign(variable=variables, cell=table.apply(cell, axis=1))
-    wide = cells.pivot(index=["variable", "level"], columns="site", values="cell").sort_index()
-    known = cells.groupby(["variable", "site"]).size().unstack().notna()
-    lacking = known.reindex(wide.index.get_level_values("variable")).set_axis(wide.index)
-    wide = wide.fillna(lacking.map(lambda has: "0" if has else "–"))
-    labels = [f"{variable}: {level}" if level else variable for variable, level in wide.index]
-    return wide.set_axis(pd.Index(labels, name=" ")).reset_index()
+    cells = table.assign(
+        cell=table.apply(cell, axis=1),
+        label=table["variable"] + (": " + table["level"]).where(table["level"] != "", ""),
+        place=pd.factorize(table["variable"])[0],
+        is_rest=table["level"] == _REST,
+    )
+    labels = cells.sort_values(["place", "is_rest", "level"])["label"].unique()
+    wide = cells.pivot(index="label", columns="site", values="cell").loc[labels]
+    return wide.fillna("–").rename_axis(" ").reset_index()

@@ -20,6 +20,8 @@ bilirubin_direct: {label: Direct bilirubin, unit: mg/dL, range: [0, 80], normal:
 albumin: {label: Albumin, unit: g/dL, range: [0.5, 6.5], normal: 4.2, reference: [3.5, 5.2]}
 total_protein: {label: Total protein, unit: g/dL, range: [1, 20], normal: 7, reference: [6.4, 8.3], aliases: [protein_total]}
 ldh: {label: LDH, unit: U/L, range: [20, 33000], normal: 150, reference: [94, 250], aliases: [lactate_dehydrogenase, lactate_dehydrogenase_ld]}
+amylase: {label: Amylase, unit: U/L, range: [0, 50000], normal: 60, reference: [0, 100]}
+lipase: {label: Lipase, unit: U/L, range: [0, 100000], normal: 30, reference: [0, 60]}
 crp: {label: C-reactive protein, unit: mg/L, range: [0, 1000], normal: 2, reference: [0, 5], aliases: [crp_hs]}
 troponin_t: {label: Troponin T, unit: ng/mL, range: [0, 25], normal: 0.01, reference: [0, 0.01]}
 troponin_i: {label: Troponin I, unit: ng/mL, range: [0, 50], normal: 0.02, reference: [0, 0.04]}
