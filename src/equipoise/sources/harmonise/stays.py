@@ -103,7 +103,7 @@ def _admissions(
         spans = made.reindex(given.index)
         given["admitted"] = np.fmin(given["admitted"], spans["admitted"])
         given["discharged"] = np.fmax(given["discharged"], spans["discharged"])
-        given = given.fillna(spans[["age", "sex", "died", "death_time"]])
+        given = given.fillna(dict(spans[["age", "sex", "died", "death_time"]]))
         backwards = given["discharged"] < given["admitted"]
         given = _drop(given, backwards, table, Fault.BACKWARDS, tally)
         _finish(given, table, tally)
@@ -124,7 +124,7 @@ def _with_admission_columns(stays: pd.DataFrame, admissions: pd.DataFrame) -> pd
     parents = admissions.set_index("admission_id").loc[stays["admission_id"]]
     parents.index = stays.index
     inherited = [*parents.columns.difference(stays.columns), "died", "death_time"]
-    stays = stays.fillna(parents[["age", "sex"]])
+    stays = stays.fillna(dict(parents[["age", "sex"]]))
     return pd.concat([stays.drop(columns=["died", "death_time"]), parents[inherited]], axis=1)
 
 

@@ -1,0 +1,13 @@
+import pytest
+
+from tests.sources.native_sites import Result, eicu, mimic_iii, mimic_iv, write
+
+SITES = {"mimic_iii": mimic_iii, "mimic_iv": mimic_iv, "eicu": eicu}
+
+
+@pytest.fixture(scope="session", params=SITES)
+def native_site(request, tmp_path_factory):
+    """A made-up site: its name, its tables, and what DuckDB makes of them as CSV files."""
+    name, tables = request.param, SITES[request.param]()
+    from_files = Result(write(tmp_path_factory.mktemp("files") / name, tables))
+    return name, {path.split("/")[-1].lower(): rows for path, rows in tables.items()}, from_files
