@@ -169,7 +169,8 @@ def _locate(
         elif spec.required:
             missing.append(spec)
     replaced = {spec.stands_for for spec in form.tables(settings) if spec.name in places}
-    if missing := [spec for spec in missing if spec.name not in replaced]:
+    missing = [spec for spec in missing if spec.name not in replaced]
+    if missing:
         lacking = ", ".join(spec.name for spec in missing)
         problem = f"{origin} is read as {form.name}, but has no table {lacking}."
         raise InputError(f"{problem} {missing[0].advice}".strip())

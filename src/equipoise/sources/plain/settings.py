@@ -69,5 +69,7 @@ class PlainSettings(Settings):
         places, settings = (PurePath(path), *PurePath(path).parents), self
         for pattern, own in self.files.items():
             if pattern and any(place.match(pattern) for place in places):
-                settings = settings.model_copy(update=own.model_dump(exclude_unset=True, exclude_none=True))
+                settings = settings.model_copy(
+                    update=own.model_dump(exclude_unset=True, exclude_none=True)
+                )
         return settings
