@@ -75,7 +75,9 @@ def _side_by_side(table: pd.DataFrame) -> pd.DataFrame:
             return "{:.{d}f} [{:.{d}f}, {:.{d}f}]".format(*row[["median", "q1", "q3"]], d=digits)
         if pd.isna(row["stays"]):
             return ""
-        return f"{row['stays']:,}" + (f" ({row['percent']:.0f}%)" if pd.notna(row["percent"]) else "")
+        return f"{row['stays']:,}" + (
+            f" ({row['percent']:.0f}%)" if pd.notna(row["percent"]) else ""
+        )
 
     cells = table.assign(
         cell=table.apply(cell, axis=1),

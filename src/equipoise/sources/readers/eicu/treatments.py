@@ -60,7 +60,8 @@ def _orders(rows: ibis.Table) -> Events:
     rows = rows.mutate(drugname=rows.drugname.nullif(""))
     named = rows.filter(rows.drugname.notnull())
     uses = named.group_by("drughiclseqno", usual_name=named.drugname).aggregate(uses=named.count())
-    most = uses.filter(uses.uses == uses.uses.max().over(group_by="drughiclseqno"))
+    highest = uses.group_by("drughiclseqno").aggregate(uses=uses.uses.max())
+    most = uses.join(highest, ["drughiclseqno", "uses"])
     usual = most.group_by("drughiclseqno").aggregate(usual_name=most.usual_name.min())
     rows = rows.left_join(usual, "drughiclseqno")
 
