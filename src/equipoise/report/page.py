@@ -18,7 +18,10 @@ def render_report(outcomes: Mapping[str, PipelineOutcome], provenance: Provenanc
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    chapters = [(chapter, [outcomes[name] for name in chapter.pipelines]) for chapter in CHAPTERS]
+    chapters = [
+        (chapter, [outcomes[name] for name in chapter.pipelines if name in outcomes])
+        for chapter in CHAPTERS
+    ]
     return templates.get_template("report.html").render(
         chapters=chapters, run=provenance, embedded_figure=_embedded_figure
     )
