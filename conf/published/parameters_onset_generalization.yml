@@ -1,0 +1,4 @@
+onset_generalization:
+  controls: published
+  features:
+    squares_about: zero

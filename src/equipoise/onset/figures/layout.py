@@ -1,0 +1,130 @@
+"""What the study's figures have in common."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from equipoise.onset.labels import MODEL_LABELS
+from equipoise.report.palette import NEUTRAL
+from equipoise.report.style import panels, wrap
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Colors = Mapping[str, str]
+LINE_STYLES = {"combined": "-", "adjusted": "-.", "physiologic": "--", "indicators": ":"}
+MOST_SITES_APART = 4
+OTHER_SITES = "Other sites"
+
+
+def site_panels(
+    sites: Sequence[str],
+    rows: int = 1,
+    height: float = 2.8,
+    prefix: str = "Tested at ",
+    **sharing: Any,
+) -> "tuple[Figure, dict[str, list[Axes]]]":
+    """A column of `rows` panels for each site, in bands of up to four sites."""
+    columns = min(len(sites), MOST_SITES_APART)
+    bands = -(-len(sites) // columns)
+    figure, axes = panels(bands * rows * columns, columns, height, **sharing)
+    stacks = (
+        np.array(axes, object).reshape(bands, rows, columns).transpose(0, 2, 1).reshape(-1, rows)
+    )
+    for unused in stacks[len(sites) :].ravel():
+        unused.remove()
+    for site, stack in zip(sites, stacks, strict=False):
+        stack[0].set_title(wrap(f"{prefix}{site}", 108 // columns))
+        for axis in stack:
+            axis.grid(axis="y")
+    return figure, {site: list(stack) for site, stack in zip(sites, stacks, strict=False)}
+
+
+def by_train_site(
+    rows: pd.DataFrame, colors: Colors
+) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
+    """One test site's rows by training site, each with its style. The site's own stands out."""
+    crowded = rows["train_site"].nunique() > MOST_SITES_APART
+    for site, own in rows.groupby("train_site", sort=False):
+        is_own = (own["validity"] == "internal").any()
+        faint = crowded and not is_own
+        yield (
+            own,
+            {
+                "color": colors[site],
+                "linewidth": 2.0 if is_own else 0.7 if faint else 1.2,
+                "alpha": 0.6 if faint else 1.0,
+                "zorder": 3 if is_own else 2,
+            },
+        )
+
+
+def add_legend(
+    figure: "Figure",
+    colors: Colors,
+    models: Sequence[str] = (),
+    prefix: str = "Trained at ",
+    extra: Mapping[str, Mapping[str, Any]] | None = None,
+) -> None:
+    """Below the panels: a colour for each site, and a line style for each model."""
+    from matplotlib.lines import Line2D
+
+    entries: dict[str, Mapping[str, Any]] = {
+        f"{prefix}{site}": {"color": color, "linewidth": 3} for site, color in colors.items()
+    }
+    entries |= {
+        MODEL_LABELS[name]: {"color": "#333", "linestyle": LINE_STYLES[name]} for name in models
+    }
+    entries |= extra or {}
+    handles = [Line2D([], [], label=wrap(label, 30), **style) for label, style in entries.items()]
+    figure.legend(
+        handles=handles, loc="outside lower center", ncols=min(len(handles), 4), handlelength=2.6
+    )
+    figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(handles) // 4))
+
+
+def shown_colors(sites: pd.Series, colors: Colors) -> dict[str, str]:
+    return {site: colors.get(site, NEUTRAL) for site in sites.unique()}
+
+
+def floats(column: pd.Series) -> np.ndarray:
+    """Blanked cells become gaps."""
+    return np.asarray(column.to_numpy(float, na_value=np.nan))
+
+
+def heat_table(
+    axis: "Axes", values: pd.DataFrame, texts: pd.DataFrame, size: float = 8, **style: Any
+) -> None:
+    """Coloured cells, each with its text."""
+    cells = values.to_numpy(float, na_value=np.nan)
+    mesh = axis.pcolormesh(np.ma.masked_invalid(cells), edgecolors="white", linewidth=0.6, **style)
+    for (row, column), value in np.ndenumerate(cells):
+        shade = (
+            1.0 if np.isnan(value) else np.dot(mesh.cmap(mesh.norm(value))[:3], (0.3, 0.59, 0.11))
+        )
+        color = "white" if shade < 0.5 else "#111"
+        label = axis.text(
+            column + 0.5,
+            row + 0.5,
+            texts.iat[row, column],
+            ha="center",
+            va="center",
+            color=color,
+            size=size,
+        )
+        label.set_in_layout(False)
+    slanted = values.shape[1] > MOST_SITES_APART
+    names = [wrap(name, 22 if slanted else 16) for name in values.columns]
+    axis.set_xticks(
+        np.arange(len(names)) + 0.5,
+        names,
+        rotation=45 * slanted,
+        ha="right" if slanted else "center",
+    )
+    axis.set_yticks(np.arange(len(values)) + 0.5, [wrap(name, 52, 1) for name in values.index])
+    axis.invert_yaxis()
+    axis.tick_params(length=0)
+    axis.spines[:].set_visible(False)

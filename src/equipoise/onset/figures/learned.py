@@ -1,0 +1,108 @@
+"""What the models learned: the paper's coefficient forest and risk curves."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from equipoise.onset.figures.layout import LINE_STYLES, Colors, add_legend, floats, shown_colors
+from equipoise.report.palette import NEUTRAL
+from equipoise.report.style import panels, wrap
+from equipoise.sources.dictionary import concept
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+FOREST_TERMS = 10
+_FOREST_PANELS = (
+    (False, "combined", "Values, in the combined model"),
+    (False, "physiologic", "Values, in the physiologic model"),
+    (True, "combined", "Indicators, in the combined model"),
+    (True, "indicators", "Indicators, in the indicator model"),
+)
+
+
+def draw_forest(
+    table: pd.DataFrame, colors: Colors, changes: Collection[tuple[str, str]]
+) -> "Figure":
+    """`changes` holds the (model, term) whose sign differs between sites."""
+    sites = sorted(table["site"].unique())
+    table = table.dropna(subset="coefficient")
+    table = table.assign(
+        changes=[pair in changes for pair in zip(table["model"], table["term"], strict=True)]
+    )
+    height = 1.0 + FOREST_TERMS * min(0.16 + 0.05 * len(sites), 0.5)
+    figure, axes = panels(4, 2, height, sharey="row")
+    for axis, (is_indicator, model, title) in zip(axes, _FOREST_PANELS, strict=True):
+        kind = table[table["is_indicator"] == is_indicator]
+        ranks = kind.groupby("label").agg(changes=("changes", "any"), p=("p", "min"))
+        labels = list(
+            ranks.sort_values(["changes", "p"], ascending=[False, True]).index[:FOREST_TERMS]
+        )
+        _forest(
+            axis, kind[(kind["model"] == model) & kind["label"].isin(labels)], labels, sites, colors
+        )
+        axis.set(
+            title=title,
+            xlabel="Log-odds if measured" if is_indicator else "Log-odds per standard deviation",
+        )
+    shade = {"Signs differ significantly": {"color": "#FBEBC8", "linewidth": 9}}
+    add_legend(figure, shown_colors(pd.Series(sites), colors), extra=shade)
+    return figure
+
+
+def _forest(
+    axis: "Axes", rows: pd.DataFrame, labels: list[str], sites: list[str], colors: Colors
+) -> None:
+    for site, own in rows.groupby("site"):
+        y = own["label"].map(labels.index) + 0.7 * ((sites.index(site) + 0.5) / len(sites) - 0.5)
+        value, low, high = (
+            floats(own[name] * own["step"]) for name in ("coefficient", "low", "high")
+        )
+        axis.hlines(y, low, high, color=colors[site], linewidth=1.1)
+        axis.plot(value, y, "o", markersize=3.5, color=colors[site])
+    for label in rows.loc[rows["changes"], "label"].unique():
+        axis.axhspan(
+            labels.index(label) - 0.47, labels.index(label) + 0.47, color="#FBEBC8", zorder=0
+        )
+    if rows.empty:
+        axis.text(0.5, 0.5, "None selected", transform=axis.transAxes, ha="center", color=NEUTRAL)
+        axis.set_xticks([])
+    else:
+        # One very wide interval must not flatten all the others.
+        reach = 2 * (rows["coefficient"] * rows["step"]).abs().max()
+        axis.axvline(0, color=NEUTRAL, linewidth=0.8)
+        axis.set_xlim(max(axis.get_xlim()[0], -reach), min(axis.get_xlim()[1], reach))
+    axis.set_yticks(range(len(labels)), [wrap(label, 34) for label in labels])
+    axis.set_ylim(max(len(labels), 1) - 0.5, -0.5)
+
+
+def draw_risk_curves(table: pd.DataFrame, colors: Colors) -> "Figure":
+    names = list(table["concept"].unique())
+    figure, axes = panels(len(names), 3, 2.5)
+    for axis, name in zip(axes, names, strict=True):
+        rows = table[(table["concept"] == name) & table["selected"]]
+        for (site, model), line in rows.groupby(["site", "model"]):
+            axis.plot(
+                floats(line["value"]),
+                floats(line["log_odds"]),
+                LINE_STYLES[model],
+                color=colors[site],
+            )
+        if rows.empty:
+            axis.text(
+                0.5,
+                0.55,
+                "Selected by no model",
+                transform=axis.transAxes,
+                ha="center",
+                color=NEUTRAL,
+            )
+            axis.set(xticks=[], yticks=[])
+        axis.axhline(0, color=NEUTRAL, linewidth=0.8, zorder=1)
+        axis.set_xlabel(wrap(concept(name).title, 44))
+    for axis in axes[::3]:
+        axis.set_ylabel("Change in log-odds")
+    add_legend(figure, shown_colors(table["site"], colors), ("combined", "physiologic"))
+    return figure

@@ -1,0 +1,111 @@
+"""Discrimination between sites: the matrix, and the paper's first two figures."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from equipoise.onset.figures.layout import (
+    LINE_STYLES,
+    MOST_SITES_APART,
+    OTHER_SITES,
+    Colors,
+    add_legend,
+    by_train_site,
+    floats,
+    heat_table,
+    shown_colors,
+    site_panels,
+)
+from equipoise.onset.labels import MODEL_LABELS
+from equipoise.onset.models import MODELS
+from equipoise.report.palette import NEUTRAL
+from equipoise.report.style import panels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_AREAS = ("auroc", "auprc")
+_MARKERS = dict(zip(MODELS, "oDs^", strict=True))
+
+
+def draw_matrix(table: pd.DataFrame) -> "Figure":
+    sites = table["test_site"].nunique()
+    roomy = sites <= MOST_SITES_APART
+    figure, axes = panels(4, 2 if sites <= 8 else 1, 1.1 + (0.5 if roomy else 0.32) * sites)
+    table = table.assign(text=[_cell(row, roomy) for _, row in table.iterrows()])
+    for axis, model in zip(axes, MODELS, strict=True):
+        cells = table[table["model"] == model].pivot(index="train_site", columns="test_site")
+        texts = cells["text"].fillna("")
+        heat_table(axis, cells["auroc"], texts, 8 if roomy else 7, cmap="Blues", vmin=0.5, vmax=1.0)
+        axis.set(title=f"{MODEL_LABELS[model]} model", xlabel="Tested at", ylabel="Trained at")
+    return figure
+
+
+def draw_by_horizon(table: pd.DataFrame, colors: Colors) -> "Figure":
+    return _draw_lines(table, colors, 0.5, "{}")
+
+
+def draw_differences(table: pd.DataFrame, colors: Colors) -> "Figure":
+    shown = table[(table["reference"] == "combined") & (table["model"] != "indicators")]
+    return _draw_lines(shown, colors, 0.0, "{} minus combined model’s")
+
+
+def _draw_lines(table: pd.DataFrame, colors: Colors, level: float, label: str) -> "Figure":
+    from matplotlib.ticker import MaxNLocator
+
+    sites = sorted(table["test_site"].unique())
+    crowded = len(sites) > MOST_SITES_APART
+    figure, stacks = site_panels(sites, rows=2, height=2.1 if crowded else 2.6, sharey="row")
+    marker = "o" if table["horizon"].nunique() == 1 else None
+    for site, axes in stacks.items():
+        rows = table[table["test_site"] == site]
+        rows = _own_and_median(rows) if crowded else rows
+        for own, style in by_train_site(rows, {**colors, OTHER_SITES: NEUTRAL}):
+            for model, line in own.sort_values("horizon").groupby("model"):
+                # A single horizon has no line to style, so its models get markers of their own.
+                shape = marker and _MARKERS[model]
+                for axis, area in zip(axes, _AREAS, strict=True):
+                    axis.plot(
+                        line["horizon"],
+                        floats(line[area]),
+                        LINE_STYLES[model],
+                        marker=shape,
+                        **style,
+                    )
+        for axis, area in zip(axes, _AREAS, strict=True):
+            if area == "auroc" or not level:
+                axis.axhline(level, color=NEUTRAL, linewidth=0.8, zorder=1)
+            axis.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+            if sites.index(site) % MOST_SITES_APART == 0:
+                axis.set_ylabel(label.format(area.upper()))
+        axes[1].set_xlabel("Hours before onset")
+    models = [name for name in MODELS if name in set(table["model"])]
+    styles = {
+        MODEL_LABELS[name]: {
+            "color": "#333",
+            "linestyle": LINE_STYLES[name],
+            "marker": marker and _MARKERS[name],
+        }
+        for name in models
+    }
+    named = (
+        {"other sites (median)": NEUTRAL} if crowded else shown_colors(table["train_site"], colors)
+    )
+    add_legend(figure, named, extra=styles)
+    return figure
+
+
+def _own_and_median(rows: pd.DataFrame) -> pd.DataFrame:
+    external = rows[rows["validity"] == "external"].astype(dict.fromkeys(_AREAS, float))
+    median = external.groupby(["model", "horizon"], as_index=False)[list(_AREAS)].median()
+    median = median.assign(train_site=OTHER_SITES, validity="external")
+    return pd.concat([rows[rows["validity"] == "internal"], median])
+
+
+def _cell(row: pd.Series, roomy: bool) -> str:
+    if pd.isna(row["auroc"]):
+        return ""
+    notes = {"*": row["few_cases"], "°": row["empty"], "†": row["validity"] == "overlapping"}
+    marks = "".join(mark for mark, applies in notes.items() if applies)
+    spread = f"\n{row['auroc_low']:.2f} to {row['auroc_high']:.2f}" if roomy else ""
+    return f"{row['auroc']:.2f}{marks}{spread}"

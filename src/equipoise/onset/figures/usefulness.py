@@ -1,0 +1,111 @@
+"""Calibration, net benefit and subgroups, for the combined model."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from equipoise.onset.figures.layout import (
+    MOST_SITES_APART,
+    Colors,
+    add_legend,
+    by_train_site,
+    floats,
+    shown_colors,
+    site_panels,
+)
+from equipoise.report.palette import NEUTRAL
+from equipoise.report.style import wrap
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_GUIDE: dict[str, Any] = {"color": NEUTRAL, "linestyle": "--", "linewidth": 0.9}
+
+
+def draw_calibration(table: pd.DataFrame, colors: Colors) -> "Figure":
+    table = table[table["model"] == "combined"]
+    figure, stacks = site_panels(sorted(table["test_site"].unique()))
+    for site, (axis,) in stacks.items():
+        rows = table[table["test_site"] == site]
+        for own, style in by_train_site(rows, colors):
+            x, y, low, high = (
+                100 * floats(own[name])
+                for name in ("predicted", "observed", "observed_low", "observed_high")
+            )
+            axis.plot(x, y, marker="o", markersize=3.5, **style)
+            if len(stacks) <= MOST_SITES_APART:
+                axis.vlines(x, low, high, color=style["color"], linewidth=0.7, alpha=0.6)
+        risks = 100 * floats(pd.concat([rows["predicted"], rows["observed"]]))
+        risks = risks[risks > 0]
+        limits = (risks.min() / 2, min(risks.max() * 2, 110)) if len(risks) else (1, 100)
+        axis.plot(limits, limits, **_GUIDE)
+        axis.set(xscale="log", yscale="log", xlim=limits, ylim=limits)
+        axis.set(xlabel="Predicted risk (%)", ylabel="Observed (%)")
+        _plain_log_ticks(axis, "xy")
+    add_legend(
+        figure, shown_colors(table["train_site"], colors), extra={"Perfect calibration": _GUIDE}
+    )
+    return figure
+
+
+def draw_net_benefit(table: pd.DataFrame, colors: Colors) -> "Figure":
+    table = table[table["model"] == "combined"]
+    figure, stacks = site_panels(sorted(table["test_site"].unique()))
+    for site, (axis,) in stacks.items():
+        rows = table[table["test_site"] == site]
+        for own, style in by_train_site(rows, colors):
+            axis.plot(
+                100 * floats(own["threshold"]),
+                2400 * floats(own["net_benefit"]),
+                marker=".",
+                **style,
+            )
+        always = 2400 * rows.groupby("threshold")["alert_always"].mean()
+        axis.plot(100 * always.index, always, **_GUIDE)
+        axis.axhline(0, color="#333", linewidth=0.8)
+        top = 1.1 * max(np.nanmax([*always, *2400 * floats(rows["net_benefit"])]), 0.1)
+        axis.set(xscale="log", ylim=(-0.35 * top, top), xlabel="Alert at this risk (%)")
+        axis.set_ylabel(
+            "Net benefit (hours per 100 patient-days)" if len(stacks) <= 3 else "Net benefit"
+        )
+        _plain_log_ticks(axis, "x")
+    guides = {"Always alert": _GUIDE, "Never alert": {"color": "#333", "linewidth": 0.8}}
+    add_legend(figure, shown_colors(table["train_site"], colors), extra=guides)
+    return figure
+
+
+def draw_subgroups(table: pd.DataFrame, colors: Colors) -> "Figure":
+    table = table[(table["model"] == "combined")]
+    table = table.assign(label=table["variable"] + ": " + table["level"])
+    labels = list(table.sort_values("variable", kind="stable")["label"].unique())
+    sites = sorted(table["test_site"].unique())
+    figure, stacks = site_panels(sites, height=1.0 + 0.27 * len(labels), sharey=True)
+    for site, (axis,) in stacks.items():
+        rows = table[table["test_site"] == site]
+        if len(sites) > MOST_SITES_APART:
+            rows = rows[rows["validity"] == "internal"]
+        groups = list(by_train_site(rows, colors))
+        for number, (own, style) in enumerate(groups):
+            y = own["label"].map(labels.index) + 0.2 * (number - (len(groups) - 1) / 2)
+            axis.hlines(y, floats(own["auroc_low"]), floats(own["auroc_high"]), **style)
+            axis.plot(floats(own["auroc"]), y, "o", markersize=3.5, color=style["color"])
+        for label in set(rows["label"]) - set(rows.dropna(subset="auroc")["label"]):
+            axis.text(0.03, labels.index(label), "not shown", color=NEUTRAL, va="center", size=7)
+        axis.axvline(0.5, **_GUIDE)
+        axis.grid(visible=False, axis="y")
+        axis.set(xlim=(0, 1), ylim=(len(labels) - 0.5, -0.5), xlabel="AUROC")
+        axis.set_yticks(range(len(labels)), [wrap(label, 34, 1) for label in labels])
+    add_legend(figure, shown_colors(table["train_site"], colors))
+    return figure
+
+
+def _plain_log_ticks(axis: "Axes", which: str) -> None:
+    from matplotlib.ticker import LogLocator, NullLocator
+
+    for name in which:
+        side = getattr(axis, f"{name}axis")
+        side.set_major_locator(LogLocator(subs=(1, 3)))
+        side.set_minor_locator(NullLocator())
+        side.set_major_formatter("{x:g}")

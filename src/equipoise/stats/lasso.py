@@ -1,0 +1,93 @@
+"""The cross-validated logistic LASSO, with the objective and the choices of R's `cv.glmnet`."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from equipoise.model import Bools, Floats, Ints
+
+Rule = Literal["minimum", "one_standard_error"]
+
+
+@dataclass(frozen=True)
+class LassoPath:
+    """One row per penalty that was reached, from the largest down."""
+
+    penalties: Floats
+    coefficients: Floats
+    """The intercept, then the columns of `x` in their own units."""
+    deviance: Floats
+    """Cross-validated."""
+    deviance_error: Floats
+
+    def chosen(self, rule: Rule) -> int:
+        best = int(self.deviance.argmin())
+        slack = self.deviance_error[best] if rule == "one_standard_error" else 0.0
+        return int((self.deviance <= self.deviance[best] + slack).argmax())
+
+    def selected(self, rule: Rule) -> Bools:
+        return np.asarray(self.coefficients[self.chosen(rule), 1:] != 0)
+
+
+def penalty_grid(count: int, smallest_share: float) -> Floats:
+    """Penalties from 0.5, at which every model is empty. No outcome has a say in this grid."""
+    return 0.5 * np.geomspace(1, smallest_share, count)
+
+
+def lasso_paths(
+    x: Floats,
+    y: Bools,
+    weights: Floats,
+    folds: Ints,
+    penalties: Floats,
+    *,
+    nested: bool = False,
+    patience: int | None = None,
+    tolerance: float = 1e-6,
+) -> list[LassoPath]:
+    """The path on all rows, cross-validated over `folds` (numbered from 0, none empty).
+
+    With `nested`, one more path follows for each fold: fitted without that fold, and
+    cross-validated over the others. Leaving out folds a and b serves both a's path and b's, so
+    10 folds take 56 fits. A path ends once `patience` penalties in a row have not bettered it.
+    """
+    from equipoise.stats.lasso_solver import FoldSolver
+
+    count = int(folds.max()) + 1
+    sizes = range(3 if nested else 2)
+    left_out = [set(some) for size in sizes for some in combinations(range(count), size)]
+    included = np.array([[fold not in out for fold in range(count)] for out in left_out])
+    solver = FoldSolver(np.asarray(x, np.float64), y, weights, folds, included, tolerance)
+
+    # Path i is that of fit i. On each fold it is judged by the fit that lacks that fold too.
+    paths = np.arange(count + 1 if nested else 1)
+    judges = np.array([[left_out.index(left_out[i] | {k}) for k in range(count)] for i in paths])
+    shares = included[paths] * solver.fold_weights
+    shares /= shares.sum(axis=1, keepdims=True)
+
+    coefficients = np.zeros((len(paths), len(penalties), x.shape[1] + 1))
+    deviance, error = np.zeros((2, len(paths), len(penalties)))
+    lengths, waited = np.zeros((2, len(paths)), int)
+    running = paths
+    for step, penalty in enumerate(penalties):
+        solver.solve(penalty, np.union1d(running, judges[running]))
+        coefficients[running, step] = solver.coefficients(running)
+        by_fold = solver.deviances(judges[running])
+        mean = np.sum(shares[running] * by_fold, axis=1)
+        variance = np.sum(shares[running] * (by_fold - mean[:, None]) ** 2, axis=1)
+        deviance[running, step] = mean
+        error[running, step] = np.sqrt(variance / (included[running].sum(axis=1) - 1))
+        lengths[running] = step + 1
+        if patience is not None:
+            worse = mean > deviance[running, : step + 1].min(axis=1)
+            started = coefficients[running, step, 1:].any(axis=1)
+            waited[running] = (waited[running] + 1) * (worse & started)
+            running = running[waited[running] < patience]
+            if not len(running):
+                break
+    return [
+        LassoPath(penalties[:end], coefficients[i, :end], deviance[i, :end], error[i, :end])
+        for i, end in enumerate(lengths)
+    ]
