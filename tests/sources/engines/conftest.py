@@ -1,5 +1,4 @@
 import pytest
-
 from tests.sources.native_sites import Result, eicu, mimic_iii, mimic_iv, write
 
 SITES = {"mimic_iii": mimic_iii, "mimic_iv": mimic_iv, "eicu": eicu}

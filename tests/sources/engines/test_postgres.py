@@ -5,11 +5,11 @@ import uuid
 import ibis
 import pyarrow as pa
 import pytest
+from tests.sources.native_sites import Result, mimic_iv, settings
 
 from equipoise.errors import InputError
 from equipoise.sources.readers import formats
 from equipoise.sources.sites import find_sites, open_source
-from tests.sources.native_sites import Result, mimic_iv, settings
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("EQUIPOISE_TEST_POSTGRES"),

@@ -3,7 +3,6 @@ import os
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
 from tests.sources.native_sites import Result
 
 pytestmark = pytest.mark.skipif(

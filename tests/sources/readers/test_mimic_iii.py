@@ -1,5 +1,4 @@
 import pytest
-
 from tests.sources.native_sites import Result, mimic_iii, write
 
 

@@ -1,6 +1,5 @@
 import pandas as pd
 import pytest
-
 from tests.sources.native_sites import Result, mimic_iv, write
 
 
