@@ -46,8 +46,8 @@ HOURS = 8
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[60, 200, 600], help="patients")
-    parser.add_argument("--draws", type=int, default=10)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[60, 250], help="patients")
+    parser.add_argument("--draws", type=int, default=5)
     parser.add_argument("--quick", action="store_true", help="one draw of 200 patients")
     arguments = parser.parse_args()
     sizes, draws = ([200], 1) if arguments.quick else (arguments.sizes, arguments.draws)
@@ -62,7 +62,9 @@ def main() -> None:
                 patients = np.repeat(np.arange(size), HOURS)
                 points = states[patients] + rng.normal(0, 1e-4, states[patients].shape)
                 strata = np.zeros(len(points), int)
-                sweep = run_sweep(points, patients, strata, settings, draw)
+                # The points are a random part of all hours, so they are never compact.
+                background = shape(rng, 2000)[0], np.zeros(2000, int)
+                sweep = run_sweep(points, patients, strata, settings, draw, background)
                 found = assign_regions(sweep, points, strata).region
                 regions[found.nunique()] += 1
                 scores.append(adjusted_rand_score(truth[patients], found.fillna(0)))

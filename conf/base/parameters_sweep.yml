@@ -22,4 +22,4 @@ decision_regions:
     min_jaccard: 0.75
     # Ours. Points that do not split are one region if their ellipsoid holds at most this share
     # of all studied hours.
-    compact_share: 0.5
+    compact_share: 0.67

@@ -4,11 +4,14 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from equipoise.decisions.sweep import Outcome, assign_regions, run_sweep, sweep_section
+from equipoise.decisions.sweep.compactness import Ellipsoid
 from equipoise.decisions.sweep.sample import draw_sample
 from equipoise.errors import InputError
 from equipoise.parameters import load_parameters
 from equipoise.report.section import ReportContext
 from equipoise.report.storage import load_section, save_section
+
+pytestmark = pytest.mark.filterwarnings("error")
 
 SMALL = {"neighbours": [15], "perplexities": [15], "seeds": 2, "sample_size": 200}
 SETTINGS = load_parameters({"decision_regions": {"sweep": SMALL}}).decision_regions.sweep
@@ -77,6 +80,29 @@ def test_a_compact_set_is_one_region_only_against_a_background():
     assert sweep.strata[0].outcome is Outcome.COMPACT
     assert found.region.eq(1).sum() > 0.9 * len(band)
     assert not sweep_and_assign(band)[0].stable
+
+
+@pytest.mark.parametrize(("count", "width"), [(30, 2), (30, 40), (100, 64)])
+def test_a_random_part_of_the_hours_is_not_compact(count, width):
+    hours = np.random.default_rng(0).normal(size=(3000, width))
+    parts = np.split(hours[: 20 * count], 20)
+    shares = [Ellipsoid.around(part, hours).holds(hours).mean() for part in parts]
+    assert np.mean(shares) == pytest.approx(0.95, abs=0.03)
+    assert min(shares) > SETTINGS.compact_share
+
+
+def test_a_small_distant_group_joins_no_region():
+    rng = np.random.default_rng(0)
+    points = np.r_[planted(rng, 190)[0], rng.normal(30, 0.1, size=(4, 5))]
+    found = sweep_and_assign(points)[1]
+    assert found.region.nunique() == 3
+    assert found.region[190:].isna().all()
+
+
+def test_a_band_of_a_few_whole_numbers_is_one_region():
+    pressures = np.random.default_rng(0).normal(75, 10, size=(3000, 1)).round()
+    band = pressures[(pressures[:, 0] >= 58) & (pressures[:, 0] <= 66)]
+    assert sweep_and_assign(band, hours=pressures)[1].region.eq(1).sum() == len(band)
 
 
 @pytest.mark.parametrize(("n_patients", "outcome"), [(8, Outcome.TOO_FEW), (60, Outcome.UNSTABLE)])

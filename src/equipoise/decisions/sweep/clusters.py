@@ -9,7 +9,9 @@ from equipoise.decisions.sweep.settings import SweepSettings
 from equipoise.decisions.sweep.valleys import join_without_valley
 from equipoise.model import Bools, Floats, Ints
 
-REACH = 2.0  # times the gap that 95% of a cluster's points have to their nearest neighbour
+# A point is within reach if its 8th nearest member is at most twice as far as for 95% of the
+# members. One neighbour would not do: projections pull small, distant groups into a cluster.
+COMPANY, REACH = 8, 2.0
 
 
 def find_clusters(layout: Floats, points: Floats, patients: Ints, settings: SweepSettings) -> Ints:
@@ -29,12 +31,13 @@ def find_clusters(layout: Floats, points: Floats, patients: Ints, settings: Swee
 
 
 def nearest_cluster(sample: Floats, labels: Ints, points: Floats) -> tuple[Ints, Bools]:
-    """The cluster of each point's nearest member, and whether that member is within reach."""
+    """The cluster of each point's nearest member, and whether the point is within its reach."""
     members, labels = sample[labels != NONE], labels[labels != NONE]
-    search = NearestNeighbors(n_neighbors=1).fit(members)
-    gaps = search.kneighbors()[0].ravel()
+    search = NearestNeighbors(n_neighbors=min(COMPANY, len(members))).fit(members)
+    gaps = search.kneighbors(members)[0][:, -1]
     reach = np.zeros(labels.max() + 1)
     for label in np.unique(labels):
         reach[label] = REACH * np.quantile(gaps[labels == label], 0.95)
-    distances, nearest = (array.ravel() for array in search.kneighbors(points))
-    return labels[nearest], distances <= reach[labels[nearest]]
+    distances, nearest = search.kneighbors(points)
+    found = labels[nearest[:, 0]]
+    return found, distances[:, -1] <= reach[found]

@@ -25,7 +25,10 @@ class Ellipsoid:
         ridge = points.shape[1] / len(points) * np.diag(background.var(axis=0))
         variances, axes = np.linalg.eigh(scatter + ridge)
         whitening = axes / np.sqrt(np.maximum(variances, 1e-12 * variances.max() + 1e-100))
-        radii = np.linalg.norm((points - centre) @ whitening, axis=1)
+        squares = (((points - centre) @ whitening) ** 2).sum(axis=1)
+        # Each point as if it were left out of the fit, so that the coverage holds for new ones.
+        others = max(len(points) - 1, 1)
+        radii = np.sqrt(squares / np.maximum(1 - squares / others, 1e-9)) * len(points) / others
         return cls(centre, whitening, float(np.quantile(radii, COVERAGE, method="higher")))
 
     def holds(self, points: Floats) -> Bools:

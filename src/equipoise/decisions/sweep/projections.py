@@ -10,7 +10,6 @@ from equipoise.decisions.sweep import tsne, umap
 from equipoise.decisions.sweep.grid import Configuration
 from equipoise.decisions.sweep.settings import Metric, UmapOptimizer
 from equipoise.model import Floats, Ints
-from equipoise.progress import parallel_map
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,10 @@ class Projection:
 
 def prepare(points: Floats, grid: list[Configuration]) -> list[Projection]:
     most = max(configuration.other_points for configuration in grid)
-    metrics = list(dict.fromkeys(configuration.metric for configuration in grid))
-    found = parallel_map(lambda metric: nearest(points, metric, most), metrics, "graphs")
+    found = {metric: nearest(points, metric, most) for metric in {each.metric for each in grid}}
 
     def weigh(configuration: Configuration) -> Projection:
-        distances, indices = found[metrics.index(configuration.metric)]
+        distances, indices = found[configuration.metric]
         read = np.s_[:, : configuration.other_points]
         distances, indices = distances[read], indices[read]
         if configuration.method == "UMAP":

@@ -1,7 +1,7 @@
 """Step 4 of "Where do doctors disagree?": project, cluster and compare, stratum by stratum."""
 
 from dataclasses import replace
-from itertools import product
+from threading import Lock
 
 import numpy as np
 
@@ -59,14 +59,22 @@ def cluster_runs(
     from equipoise.decisions.sweep.clusters import find_clusters
     from equipoise.decisions.sweep.projections import Projection, prepare
 
+    # scikit-learn swaps the process's warning filters as it works, which two threads must not.
+    one_at_a_time = Lock()
+
     def run(task: tuple[Projection, int]) -> tuple[Floats, Ints]:
-        layout = task[0].layout(int(seeds[task[1]]), settings.umap_optimizer)
-        return layout, find_clusters(layout, sample, patients, settings)
+        projection, seed = task
+        layout = projection.layout(seed, settings.umap_optimizer)
+        with one_at_a_time:
+            return layout, find_clusters(layout, sample, patients, settings)
 
     # No two runs share a start, which would make them agree for no good reason.
-    seeds = rng.integers(2**31, size=len(grid) * settings.seeds)
-    projections = [each for each, _ in product(prepare(sample, grid), range(settings.seeds))]
-    runs = parallel_map(run, list(zip(projections, range(len(seeds)), strict=True)), "projections")
+    tasks = [
+        (projection, int(seed))
+        for projection in prepare(sample, grid)
+        for seed in rng.integers(2**31, size=settings.seeds)
+    ]
+    runs = parallel_map(run, tasks, "projections")
     return np.array([layout for layout, _ in runs]), np.array([labels for _, labels in runs])
 
 
@@ -98,7 +106,8 @@ def _judge_as_a_whole(
 ) -> StratumSweep:
     if not len(hours):
         raise ValueError("background must hold hours of every stratum.")
-    if result.outcome is Outcome.TOO_FEW:
+    # Many patients on a few whole-number values are too few points to project, but not to judge.
+    if result.outcome is Outcome.TOO_FEW and result.patients < SMALLEST_SAMPLE:
         return result
     ellipsoid = Ellipsoid.around(result.sample, hours)
     share = float(ellipsoid.holds(hours).mean())

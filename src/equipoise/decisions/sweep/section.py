@@ -88,7 +88,8 @@ def _why(stratum: StratumSweep, settings: SweepSettings, context: ReportContext)
             f"{SMALLEST_SAMPLE} points that are not near-repeats, from at least "
             f"{settings.min_patients} patients."
         )
-    spread = "" if stratum.background_share is None else ", and are not compact as a whole"
+    share = stratum.background_share
+    spread = "" if share is None else f", and spread over {share:.0%} of the studied hours"
     return (
         f"no stable regions. The decision points of {patients} patients form no clusters that "
         f"recur across projections{spread}."
@@ -126,7 +127,8 @@ def _heatmaps(name: str, shown: str, pairs: pd.DataFrame) -> Exhibit:
             "a block, UMAP's neighbours or t-SNE's perplexity grow downwards and to the right; "
             "the arrow marks the chosen configuration. Real structure is light on the left and "
             "right and darker in the middle. Points that do not split are light on the left and "
-            "in the middle, since one big cluster is always consistent, and dark on the right."
+            "in the middle, since one big cluster is always consistent, and dark on the right, "
+            "where such a run scores 0."
         ),
         table=pairs,
         counts={},
