@@ -4,6 +4,8 @@ python -m benchmarks.regimen_validation [--data-sets 200] [--first-seed 1000] [-
 """
 
 import argparse
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -15,9 +17,74 @@ from equipoise.progress import track
 from equipoise.regimens.design import build_design
 from equipoise.regimens.factors import find_factors
 from equipoise.regimens.recipe import fit_published_models
+from equipoise.regimens.variables import Variable
+from equipoise.simulation.lymphoma import simulate_lymphoma
 
 ODDS_RATIO, SHARE = 3.0, 0.15
 MISSING = ("any", "rituximab", "vincristine")
+
+
+@dataclass(frozen=True)
+class DataSet:
+    patients: np.ndarray
+    regimens: np.ndarray
+    variables: list[Variable]
+    factor: tuple[int, str] | None = None
+    """The group and the variable of the planted odds ratio."""
+
+
+def no_factor(seed: int) -> DataSet:
+    rng = np.random.default_rng(seed)
+    patients = planted.draw_patients(rng)
+    variables = planted.draw_variables(rng, patients)
+    return DataSet(patients, planted.draw_regimens(rng, patients), variables)
+
+
+def no_factor_and_no_switching(seed: int) -> DataSet:
+    """The hardest case: patients keep one regimen, and some regimens have far more cycles."""
+    rng = np.random.default_rng(seed)
+    regimens = planted.draw_regimens(rng, np.arange(221))
+    cycles = 1 + rng.poisson(np.array([0.5, 4, 0.5, 1, 3, 0.2, 1, 2])[regimens - 1])
+    patients = np.repeat(np.arange(221), cycles)
+    return DataSet(patients, regimens[patients], planted.draw_variables(rng, patients))
+
+
+def one_factor(seed: int) -> DataSet:
+    rng = np.random.default_rng(seed)
+    patients = planted.draw_patients(rng)
+    variables = planted.draw_variables(rng, patients)
+    lab = next(v.values for v in variables if v.key == planted.PLANTED_LAB).to_numpy()
+    regimens = planted.plant_factor(rng, patients, lab, ODDS_RATIO, SHARE)
+    return DataSet(patients, regimens, variables, (planted.PLANTED_GROUP, planted.PLANTED_LAB))
+
+
+def simulator_no_factor(seed: int) -> DataSet:
+    return _simulated(seed, with_factor=False)
+
+
+def simulator_one_factor(seed: int) -> DataSet:
+    return _simulated(seed, with_factor=True)
+
+
+def _simulated(seed: int, with_factor: bool) -> DataSet:
+    """The built-in simulator, with only its factor for LDH or with none."""
+    settings = _parameters().simulation.lymphoma
+    factors = [factor for factor in settings.factors if with_factor and factor.variable == "ldh"]
+    cohort = simulate_lymphoma(settings.model_copy(update={"factors": factors}), seed)
+    names = cohort.regimens["regimen"].value_counts().index
+    columns = cohort.variables.select_dtypes(["number", "bool"]).reset_index(drop=True)
+    columns = columns.assign(ldh=np.log(columns["ldh"]))  # the scale that the factor is planted on
+    return DataSet(
+        pd.factorize(cohort.regimens["patient_id"])[0],
+        names.get_indexer(cohort.regimens["regimen"]) + 1,
+        [Variable(key, key, "lab", values * 1.0) for key, values in columns.items()],
+        (names.get_loc(factors[0].regimen) + 1, "ldh") if factors else None,
+    )
+
+
+@cache
+def _parameters(env: str = "base"):
+    return load_parameters(env=env)
 
 
 def recovery(seed: int, missing: str, settings) -> dict[str, float]:
@@ -30,57 +97,51 @@ def recovery(seed: int, missing: str, settings) -> dict[str, float]:
     return {"index": index, "level": levels.recommended}
 
 
-def factor_study(seed: int, odds_ratio: float | None, settings, with_recipe: bool = False):
-    """One data set, with pool C's 60 variables. An odds ratio of None plants no factor."""
-    rng = np.random.default_rng(seed)
-    patients = planted.draw_patients(rng)
-    variables = planted.draw_variables(rng, patients)
-    regimens = planted.draw_regimens(rng, patients)
-    if odds_ratio is not None:
-        lab = next(v.values for v in variables if v.key == planted.PLANTED_LAB)
-        regimens = planted.plant_factor(rng, patients, lab.to_numpy(), odds_ratio, SHARE)
-    levels = planted.planted_levels(patients, regimens, settings)
-    design = build_design(planted.cohort_of(patients), variables, settings.variables)
+def study_factors(data: DataSet, with_recipe: bool = False) -> dict[str, float]:
+    """What is found when the planted regimens are the groups and all variables are the pool."""
+    settings = _parameters().treatment_variation
+    levels = planted.planted_levels(data.patients, data.regimens, settings)
+    design = build_design(planted.cohort_of(data.patients), data.variables, settings.variables)
     design.columns["first_pool"] = "C"  # the other pools would only cost time
     table = find_factors(design, levels, settings.factors).table
-    result = _measures(table, table["significant"], odds_ratio or 1)
-    result["smallest_group"] = levels.modelled(levels.chosen)["admissions"].min()
+    judged, truth = (table[_is_planted(table, data)], ODDS_RATIO) if data.factor else (table, 1)
+    result = _findings(table, table["significant"], data) | {
+        "variables": len(design.columns),
+        "smallest group": levels.modelled(levels.chosen)["admissions"].min(),
+        "interval holds truth": ((judged["low"] <= truth) & (truth <= judged["high"])).mean(),
+        "odds ratio": judged["odds_ratio"].median(),
+    }
     if with_recipe:
-        terms = fit_published_models(design, levels, settings.models, seed).terms
-        measures = _measures(terms, terms["p_published"] < 0.05, odds_ratio or 1)
-        result |= {f"published_{name}": value for name, value in measures.items()}
+        terms = fit_published_models(design, levels, settings.models, seed=0).terms
+        theirs = _findings(terms, terms["p_published"] < 0.05, data)
+        result |= {f"published: {name}": value for name, value in theirs.items()}
     return result
 
 
-def _measures(table: pd.DataFrame, significant: pd.Series, odds_ratio: float) -> dict[str, float]:
-    is_lab = table["variable"] == planted.PLANTED_LAB
-    target = is_lab & (table["group"] == planted.PLANTED_GROUP)
+def _is_planted(table: pd.DataFrame, data: DataSet) -> pd.Series:
+    group, variable = data.factor or (0, "")
+    return (table["group"] == group) & (table["variable"] == variable)
+
+
+def _findings(table: pd.DataFrame, significant: pd.Series, data: DataSet) -> dict[str, float]:
     # The planted lab also makes every other group rarer, so its other findings are not false.
-    false = significant & (~is_lab | (odds_ratio == 1))
-    measures = {
-        "any_false": float(false.any()),
-        "false_variables": table.loc[false, "variable"].nunique(),
-        "false_share": false.sum() / max(significant.sum(), 1),
-        "found": float((significant & target).any()),
+    false = significant & (table["variable"] != (data.factor or (0, ""))[1])
+    return {
+        "any false finding": float(false.any()),
+        "false variables": table.loc[false, "variable"].nunique(),
+        "false share": false.sum() / max(significant.sum(), 1),
+        "planted found": float((significant & _is_planted(table, data)).any()),
     }
-    if "low" in table:
-        judged = table if odds_ratio == 1 else table[target]
-        measures["covered"] = (
-            (judged["low"] <= odds_ratio) & (odds_ratio <= judged["high"])
-        ).mean()
-        measures["estimate"] = table.loc[target, "odds_ratio"].mean()
-        measures["detectable"] = table.loc[target, "detectable_odds_ratio"].mean()
-    return measures
 
 
 def main(data_sets: int = 200, first_seed: int = 1000) -> None:
-    settings = load_parameters().treatment_variation
+    """Recovery and the published recipe are slower, and get a tenth and a fifth of the seeds."""
     seeds = range(first_seed, first_seed + data_sets)
     some = seeds[: max(data_sets // 10, 2)]
     for env, cases in (("base", MISSING), ("published", MISSING[:1])):
-        own = load_parameters(env=env).treatment_variation
+        settings = _parameters(env).treatment_variation
         for missing in cases:
-            runs = pd.DataFrame(recovery(seed, missing, own) for seed in track(some, "Recovery"))
+            runs = pd.DataFrame(recovery(seed, missing, settings) for seed in track(some, missing))
             print(
                 f"Recovery, {env} settings, {missing} missing, {len(runs)} data sets: adjusted "
                 f"Rand index median {runs['index'].median():.3f}, least {runs['index'].min():.3f}, "
@@ -88,12 +149,14 @@ def main(data_sets: int = 200, first_seed: int = 1000) -> None:
                 f"{runs['level'].median():g} ({len(planted.REGIMENS)} planted)",
                 flush=True,
             )
-    for odds_ratio in (None, ODDS_RATIO):
+    further = (no_factor_and_no_switching, simulator_no_factor, simulator_one_factor)
+    for draw in (no_factor, one_factor, *further):
+        own = seeds[: data_sets // 2] if draw in further else seeds
         runs = pd.DataFrame(
-            factor_study(seed, odds_ratio, settings, with_recipe=place < data_sets / 4)
-            for place, seed in enumerate(track(seeds, "Factors"))
+            study_factors(draw(seed), with_recipe=place < len(own) / 5)
+            for place, seed in enumerate(track(own, draw.__name__))
         )
-        print(f"\nPlanted odds ratio: {odds_ratio}")
+        print(f"\n{draw.__name__}")
         print(runs.agg(["count", "mean", "median"]).T.round(3).to_string(), flush=True)
 
 
@@ -103,4 +166,4 @@ if __name__ == "__main__":
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
-    main(8 if options.quick else options.data_sets, options.first_seed)
+    main(5 if options.quick else options.data_sets, options.first_seed)

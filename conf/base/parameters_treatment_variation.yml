@@ -153,6 +153,8 @@ treatment_variation:
     # Ours. Benjamini-Hochberg over the groups of a level; the paper does not correct.
     correct: true
     alpha: 0.05
+    # Ours. In the paper (true), nobody in a transplant or salvage group "stayed on one regimen".
+    salvage_counts_as_change: false
     # Ours, for the paper's "transplant" outcome: the transplant, conditioning and salvage drugs.
     transplant_or_salvage: [
       stem cell transplant, carmustine, melphalan, busulfan, thiotepa, ifosfamide, carboplatin,

@@ -16,3 +16,4 @@ treatment_variation:
     outcome: stayed_on_one_regimen
     better_than: half
     correct: false
+    salvage_counts_as_change: true

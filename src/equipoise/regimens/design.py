@@ -39,7 +39,6 @@ class Design:
 class _Column:
     source: Variable
     variable: str
-    name: str
     contrast: str
     values: Floats
     step: float = np.nan
@@ -66,7 +65,7 @@ def build_design(
     kept, collinear = _without_collinear(coded, values, sites, settings.max_correlation)
     fates |= collinear
     described = [
-        (c.variable, c.name, c.contrast, c.step, c.source.key, c.source.kind, c.source.pool)
+        (c.variable, c.source.name, c.contrast, c.step, c.source.key, c.source.kind, c.source.pool)
         for c in (coded[place] for place in kept)
     ]
     names = ["variable", "name", "contrast", "step", "source", "kind", "first_pool"]
@@ -117,8 +116,7 @@ def _dummies(variable: Variable, patients: Ints, settings: VariableSettings) -> 
             continue  # these few count with the reference
         plain = variable.is_yes_or_no and category == "yes"
         key = variable.key if plain else f"{variable.key}={category}"
-        name = variable.name if plain else f"{variable.name}: {category}"
-        columns.append(_Column(variable, key, name, f"{category} against {reference}", has * 1.0))
+        columns.append(_Column(variable, key, f"{category} against {reference}", has * 1.0))
     return [] if reference == _RARE else columns
 
 
@@ -134,9 +132,9 @@ def _standardised(variable: Variable, patients: Ints, settings: VariableSettings
     spread = values.std()
     step = float(np.exp(spread) if logged else spread)
     size = np.format_float_positional(step, 3, fractional=False, trim="-")
-    contrast = f"per {size}-fold rise" if logged else f"per {size} {variable.unit}".strip()
+    contrast = f"per SD, a {size}-fold rise" if logged else f"per SD of {size} {variable.unit}"
     scores = ((values - values.mean()) / spread).fillna(0).to_numpy()
-    return [_Column(variable, variable.key, variable.name, f"{contrast} (1 SD)", scores, step)]
+    return [_Column(variable, variable.key, contrast.strip(), scores, step)]
 
 
 def _without_collinear(
@@ -157,7 +155,8 @@ def _without_collinear(
         places = [*range(skip), *(skip + place for place in (*kept, *own))]
         if block.size and np.abs(block).max() > limit:
             row, other = np.unravel_index(np.abs(block).argmax(), block.shape)
-            fates[key] = f"collinear with {columns[kept[other]].name} (r = {block[row, other]:.2f})"
+            name = columns[kept[other]].source.name
+            fates[key] = f"collinear with {name} (r = {block[row, other]:.2f})"
         elif not independent_columns(gram[np.ix_(places, places)]).all():
             fates[key] = "determined by the site and other variables"
         else:

@@ -79,6 +79,7 @@ def choose_levels(
     recommended = int(allowed.loc[allowed["score"].idxmax(), "level"])
     chosen = level or recommended
     spread = [round(recommended * factor) for factor in (0.5, 0.75, 1.5, 2)]
+    spread = [k for k in spread if abs(k - elbow) > elbow / 8]
     others = spread if settings.compared is None else settings.compared
     compared = sorted({chosen, recommended, elbow, *others} & set(at))
     return Levels(

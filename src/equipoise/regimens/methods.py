@@ -130,7 +130,12 @@ def _other_methods(points: Floats, k: int, seed: int) -> dict[str, Ints]:
             for size in (0.02, 0.05)
         ]
         mixture = GaussianMixture(k, covariance_type="diag", reg_covar=1e-3, random_state=seed)
-        affinity = cluster.AffinityPropagation(damping=0.9, random_state=seed)
+        # Duplicates tie, and each would become its own group: they enter once, with their weight.
+        _, once, copies = np.unique(points, return_index=True, return_inverse=True, axis=0)
+        similarity = -(distances[np.ix_(once, once)] ** 2) * np.bincount(copies)[:, None]
+        affinity = cluster.affinity_propagation(
+            similarity, preference=-np.median(distances**2) - 1e-6, damping=0.9, random_state=seed
+        )[1]
         return {
             "k-means": cluster.KMeans(k, n_init=10, random_state=seed).fit_predict(points),
             "Gaussian mixture": mixture.fit_predict(points),
@@ -138,7 +143,7 @@ def _other_methods(points: Floats, k: int, seed: int) -> dict[str, Ints]:
                 [cluster.DBSCAN(radius, **density).fit_predict(distances) for radius in radii]
             ),
             "OPTICS": at_silhouette_peak(by_steepness),
-            "Affinity propagation": affinity.fit_predict(points),
+            "Affinity propagation": affinity[copies],
         }
 
 

@@ -48,6 +48,8 @@ def follow(
         value = _readmitted(first, theirs, settings.readmission_days).where(survived)
     else:
         value = _column(first, outcome).where(survived | (not settings.survivors_only))
+        # How long a column's outcome was watched for is not in the records.
+        follow_up = (first["discharged"] - first["treated"]) / 24 if outcome == "died" else np.nan
     return pd.DataFrame({"value": value, "follow_up": follow_up})
 
 

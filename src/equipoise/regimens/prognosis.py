@@ -58,8 +58,12 @@ def compare_prognosis(
         groups = levels.groups[levels.groups["level"] == level]
         ever, began = np.zeros((2, len(first), level + 1), bool)
         ever[patients, members] = began[np.arange(len(first)), members[first.index]] = True
-        related = groups["core"].map(lambda core: bool(core & set(settings.transplant_or_salvage)))
-        stayed = (ever.sum(axis=1) == 1) & ~ever[:, groups.loc[related, "group"]].any(axis=1)
+        stayed = ever.sum(axis=1) == 1
+        if settings.salvage_counts_as_change:
+            related = [
+                not core.isdisjoint(settings.transplant_or_salvage) for core in groups["core"]
+            ]
+            stayed &= ~ever[:, groups.loc[related, "group"]].any(axis=1)
         good = settings.higher_is_better and own not in ("death", "readmission")
         outcomes = [(own, course["value"].to_numpy(), began, good), (STAYED, stayed, ever, True)]
         if has_salvage.any() or settings.outcome == TRANSPLANT:

@@ -21,7 +21,7 @@ PSEUDO_R2 = ("mcfadden", "cox_snell", "nagelkerke")
 
 _SELECTION_PENALTY = 1.0  # scikit-learn's default; the paper names no estimator
 _FINITE_PENALTY = 0.01  # too weak to move an estimate that exists, but finite under separation
-_HELD_OUT_PENALTIES = (1e5, 1000, 200, 40, 8)
+_HELD_OUT_PENALTIES = (1e5, 1000, 250, 60, 15)
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,10 @@ def score_out_of_sample(
 
 
 def held_out_r2(x: Floats, y: Ints, patients: Ints, folds: int, seed: int) -> tuple[float, float]:
-    """A ridge model of all columns. Each fold takes the penalty that suited the other folds."""
+    """Ridge models with ever less shrinkage, and then with ever fewer columns.
+
+    Each fold takes the model that suited the other folds.
+    """
     patients = pd.factorize(patients)[0]
     fold = (np.random.default_rng(seed).permutation(patients.max() + 1) % folds)[patients]
     training = fold != np.arange(folds)[:, None]
@@ -149,7 +152,11 @@ def held_out_r2(x: Floats, y: Ints, patients: Ints, folds: int, seed: int) -> tu
     own = fold[scored]
     null = np.log(counts[own, y[scored]] / counts.sum(axis=1)[own])
     model, path = MultinomialFolds(x, y, training), []
-    for penalty in _HELD_OUT_PENALTIES:
+    halves = [x.shape[1] >> times for times in range(1, x.shape[1].bit_length())]
+    settings = [(penalty, x.shape[1]) for penalty in _HELD_OUT_PENALTIES]
+    for penalty, size in settings + [(_HELD_OUT_PENALTIES[-1], size) for size in halves]:
+        while model.active.shape[1] > size:
+            model.drop_weakest()
         model.fit(penalty, tolerance=0.01)
         path.append(model.log_likelihoods()[own, scored])
     choice = (np.array(path) @ training[:, scored].T).argmax(axis=0)

@@ -114,6 +114,7 @@ class PrognosisSettings(Settings):
     better_than: Literal["others", "half"]
     correct: bool
     alpha: Rate
+    salvage_counts_as_change: bool
     transplant_or_salvage: list[Name]
 
 

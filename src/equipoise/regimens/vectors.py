@@ -54,6 +54,9 @@ def scale_treatments(
                 settings.dose_weight * doublings.clip(-_MOST_DOUBLINGS, _MOST_DOUBLINGS),
             ]
         )
+        if not given.any(axis=1).all():
+            # Otherwise a rare drug alone would lie nearest to no treatment at all.
+            scaled = np.column_stack([scaled, np.sqrt(2) * ~given.any(axis=1)])
     patients = pd.factorize(cohort.admissions["patient"])[0]
     return Treatments(list(names), given, doses, scaled, patients, cohort.nonspecific)
 

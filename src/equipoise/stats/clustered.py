@@ -1,19 +1,22 @@
 """Score tests for logistic regression that hold their level with few, repeatedly seen patients.
 
-Wald tests find effects in small groups that are not there. A score's variance can be taken from
-the patients' own contributions, which fails when a rare trait is absent from a group, or from
-the model, which fails when it is present. These tests use the larger of the two.
+Wald tests find effects in small groups that are not there. So does a score test with the empirical
+variance when a rare trait is absent from a group, and it has little power besides. Here a score's
+variance is the larger of two, from the correlation of the outcome and of the variable within
+patients, and its tail comes from a saddlepoint approximation (Daniels, "Saddlepoint approximations
+in statistics") in which patients enter the group whole.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit, ndtr, ndtri, stdtrit
+from scipy.special import expit, logit, ndtr, ndtri, stdtrit
 
 from equipoise.model import Bools, Floats, Ints
 from equipoise.stats.logistic import LogisticFit, fit_logistic
 
+_NORMAL_WITHIN = 2  # nearer to 0 than this, a score is as good as normal
 _COLUMNS_AT_ONCE = 16  # bounds the memory with many rows
 
 
@@ -75,20 +78,21 @@ class ClusteredOutcome:
     def detectable_odds_ratio(self, alpha: float, correlation: float, power: float = 0.8) -> float:
         """The least odds ratio per SD of a normal variable that is found with this power.
 
-        `correlation` is the variable's between rows of one cluster. The result is NaN where so
-        few clusters cannot reach `alpha`, however large the effect.
+        `correlation` is the variable's between rows of one cluster. The result is approximate,
+        and NaN above 100.
         """
-        share = self.y.mean()
-        signal = self._sum @ (self.y - share) ** 2
-        noise = (1 - correlation) * signal.sum()
-        noise += correlation * np.sum((self._sum @ (self.y - share)) ** 2)
+        errors = self.y - self.y.mean()
+        variance = errors.var()
+        noise = (1 - correlation) * (self._sum @ errors**2) + correlation * (
+            self._sum @ errors
+        ) ** 2
+        # Cornish and Fisher's correction stands in for the saddlepoint.
+        kurtosis = 3 * np.sum(noise**2) / noise.sum() ** 2
         critical = ndtri(1 - alpha / 2)
-        room = signal.sum() ** 2 - critical**2 * np.sum(signal**2)
-        if room <= 0:
-            return np.nan
-        shift = np.sqrt(noise) * (critical / np.sqrt(room) + ndtri(power) / signal.sum())
-        log_ratio = shift * np.sqrt(1 + share * (1 - share) * shift**2)
-        return float(np.exp(log_ratio)) if log_ratio < np.log(1000) else np.nan
+        critical += kurtosis * (critical**3 - 3 * critical) / 24
+        shift = (critical + ndtri(power)) * np.sqrt(noise.sum()) / (errors @ errors)
+        log_ratio = shift / max(1 - variance * shift**2, 1e-9)
+        return float(np.exp(log_ratio)) if log_ratio < np.log(100) else np.nan
 
     def correlation(self, values: Floats, spread: Floats | None = None) -> Floats:
         """Of each centred column, between two rows of one cluster."""
@@ -102,12 +106,43 @@ class ClusteredOutcome:
 
     def _test(self, unexplained: Floats, risk: Floats) -> ScoreTests:
         errors, spread = self.y[:, None] - risk, np.sqrt(risk * (1 - risk))
-        scores = self._sum @ (unexplained * errors)
-        noise = unexplained * spread
+        noise, shared = unexplained * spread, self.correlation(errors, spread)
         independent = _squares(noise) + 1e-12
-        modelled = independent + self.correlation(errors, spread) * self._pairs(noise)
-        z = scores.sum(axis=0) / np.sqrt(np.maximum(_squares(scores), modelled))
-        return ScoreTests(2 * ndtr(-np.abs(z)), modelled / independent)
+        by_outcome = independent + shared * self._pairs(noise)
+        by_variable = _squares(errors) + self.correlation(unexplained) * self._pairs(errors)
+        variance = np.maximum(by_outcome, by_variable * _squares(unexplained) / len(errors))
+        z = (unexplained * errors).sum(axis=0) / np.sqrt(variance)
+        shared = np.broadcast_to(shared, z.shape)
+        for column in np.flatnonzero(np.abs(z) > _NORMAL_WITHIN):
+            own, slope = noise[:, column], unexplained[:, column] * np.sign(z[column])
+            slope = slope if self.y.mean() <= 0.5 else -slope
+            variances = (1 - shared[column]) * (self._sum @ own**2)
+            variances += shared[column] * (self._sum @ own) ** 2
+            up, down = self._sum @ slope.clip(min=0), self._sum @ slope.clip(max=0)
+            z[column] = _saddlepoint(abs(z[column]), np.where(up > -down, up, down), variances)
+        return ScoreTests(2 * ndtr(-np.abs(z)), variance / independent)
+
+
+def _saddlepoint(z: float, jumps: Floats, variances: Floats) -> float:
+    """The normal deviate as rare as `z`, if each term takes its whole jump or none; at most `z`."""
+    from scipy.optimize import brentq
+
+    jumps, variances = jumps[variances > 1e-18], variances[variances > 1e-18]
+    ratio = np.minimum(variances / jumps**2, 0.25)
+    chance = 2 * ratio / (1 + np.sqrt(1 - 4 * ratio))
+    jumps = jumps / np.sqrt(ratio @ jumps**2)
+    odds, target = logit(chance), z + chance @ jumps
+
+    def excess(tilt: float) -> float:
+        return float(expit(odds + tilt * jumps) @ jumps - target)
+
+    if excess(2 * z) < 0:  # this tail is lighter than the normal one
+        return z
+    tilt = brentq(excess, 0, 2 * z, rtol=1e-6)
+    tilted = odds + tilt * jumps
+    root = np.sqrt(2 * (tilt * target - np.sum(np.logaddexp(0, tilted) + np.log1p(-chance))))
+    curvature = (expit(tilted) * expit(-tilted)) @ jumps**2
+    return float(np.clip(root + np.log(tilt * np.sqrt(curvature) / root) / root, 0, z))
 
 
 def _squares(columns: Floats) -> Floats:

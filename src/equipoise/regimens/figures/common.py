@@ -15,7 +15,7 @@ HIDDEN = "(too few patients)"
 def name_rows(axis: "Axes", labels: Iterable[object], width: int = 44) -> None:
     """One label per row, the first on top."""
     texts = [wrap(label, width) for label in labels]
-    axis.set_yticks(range(len(texts)), texts, fontsize=8, linespacing=0.9)
+    axis.set_yticks(range(len(texts)), texts, fontsize=8, linespacing=1.0)
     axis.set_ylim(max(len(texts), 1) - 0.4, -0.6)
     axis.tick_params(axis="y", length=0)
 

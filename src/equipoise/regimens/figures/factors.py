@@ -34,7 +34,7 @@ def draw_factors(table: pd.DataFrame) -> "Figure":
         clear.loc[turns.index[:_MOST_FACTORS]] if len(clear) else tested.nsmallest(_NEAREST, "p")
     )
     shown = shown.sort_values("group", kind="stable").reset_index(drop=True)
-    figure, (axis,) = panels(height=ROW * 1.15 * len(shown) + 1)
+    figure, (axis,) = panels(height=ROW * 1.25 * len(shown) + 1)
     color = PALETTE[0] if len(clear) else NEUTRAL
     ends = shown[["low", "odds_ratio", "high"]].clip(1 / _WIDEST_RATIO, _WIDEST_RATIO)
     axis.hlines(shown.index, ends["low"], ends["high"], color=color)
@@ -50,7 +50,7 @@ def draw_factors(table: pd.DataFrame) -> "Figure":
     axis.set_xlim(1 / reach / 1.1, reach * 1.1)
     name_rows(axis, [""] * len(shown))
     texts = [f"{wrap(r.name, 44, 1)}\n{wrap(r.contrast, 44, 1)}" for r in shown.itertuples()]
-    axis.set_yticklabels(texts, fontsize=7.5, linespacing=0.95)
+    axis.set_yticklabels(texts, fontsize=7.5, linespacing=1.1)
     for place, (_, rows) in enumerate(shown.groupby("group")):
         first, last = rows.index[0], rows.index[-1]
         if place % 2 == 0:

@@ -20,12 +20,16 @@ def draw_groups(table: pd.DataFrame, min_stability: float) -> "Figure":
     figure, (size, stability) = panels(2, height=ROW * len(groups) + 0.9, width_ratios=[3, 1])
     colors = np.where(groups["modelled"], PALETTE[0], NEUTRAL).tolist()
     bars = size.barh(rows, groups["share"].fillna(0), 0.7, color=colors)
-    counts = [
-        "" if pd.isna(row.patients) else f"{row.admissions:,} of {row.patients:,} patients"
-        for row in groups.itertuples()
-    ]
-    size.bar_label(bars, counts, padding=3, fontsize=7.5)
-    size.set(xlabel="Admissions", xlim=(0, 1.45 * np.nan_to_num(groups["share"].max(), nan=1)))
+    right = 1.45 * np.nan_to_num(groups["share"].max(), nan=1)
+    texts = []
+    for row in groups.itertuples():
+        text = "" if pd.isna(row.patients) else f"{row.admissions:,} ({row.patients:,} patients)"
+        if text and row.often_with:
+            text = wrap(f"{text}; with {row.often_with}", int(72 * (1 - row.share / right)))
+        texts.append(text)
+    for note in size.bar_label(bars, texts, padding=3, fontsize=7.5, linespacing=1.0):
+        note.set_in_layout(False)
+    size.set(xlabel="Admissions", xlim=(0, right))
     as_percent(size)
     name_rows(size, groups["label"].fillna(HIDDEN))
     stability.scatter(groups["stability"], rows, c=colors, s=22, clip_on=False)
@@ -51,7 +55,7 @@ def draw_heatmap(table: pd.DataFrame, cut: float) -> "Figure":
     shares = table["share"].to_numpy(float).reshape(len(groups), -1)
     colors = colormaps["Blues"].with_extremes(bad="#D9D9D9")
     image = cells.imshow(shares, colors, vmin=0, vmax=1, aspect="auto", interpolation="none")
-    names = [wrap(name, 26, 1) for name in treatments["treatment"]]
+    names = [wrap(name, 32, 1) for name in treatments["treatment"]]
     cells.set_xticks(range(len(names)), names, rotation=90, fontsize=7.5)
     name_rows(cells, groups["label"].fillna(HIDDEN), 38)
     cells.yaxis.tick_right()

@@ -25,7 +25,7 @@ _NODE = 0.03  # half of a node's width, in columns
 
 def draw_outcomes(table: pd.DataFrame, name: str) -> "Figure":
     shown = table[table["chosen"] & (table["verdict"] != UNTESTED)].dropna(subset="label")
-    shown = shown.reset_index(drop=True)
+    shown = shown[shown["rate"].notna() | (shown["verdict"] != UNCLEAR)].reset_index(drop=True)
     figure, (axis,) = panels(height=ROW * len(shown) + 1.3)
     for verdict, rows in shown.groupby("verdict"):
         color = _COLORS[str(verdict)]
@@ -71,10 +71,11 @@ def draw_sankey(table: pd.DataFrame, chosen: int) -> "Figure":
                 lower = source.bottom + (node.top + end - source.bottom) * ease
                 x = column - 1 + _NODE + (1 - 2 * _NODE) * along
                 axis.fill_between(x, upper, lower, color=_COLORS[source.verdict], alpha=0.35, lw=0)
-            if pd.notna(node.label) and node.label not in set(sources["label"].dropna()):
+            unchanged = list(sources["label"].dropna()) == [node.label] and level != chosen
+            if pd.notna(node.label) and not unchanged:
                 text = wrap(node.label, width if column else int(width * 1.5))
                 position = (column - 2 * _NODE, node.top + node.size / 2)
-                axis.text(*position, text, ha="right", va="center", fontsize=7.5, linespacing=0.9)
+                axis.text(*position, text, ha="right", va="center", fontsize=7.5, linespacing=1.0)
     titles = [f"{level} groups{' (chosen)' if level == chosen else ''}" for level in levels]
     axis.set_xticks(range(len(levels)), titles)
     axis.set(xlim=(-1.4, len(levels) - 0.7), ylim=(height, 0), yticks=[])

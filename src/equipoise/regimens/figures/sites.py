@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 def draw_sites(table: pd.DataFrame, colors: Mapping[str, str]) -> "Figure":
     sites = list(table["site"].unique())
     row = max(ROW, 0.1 * len(sites) + 0.1)
+    table = table[table["adjusted_share"].gt(0).groupby(table["group"]).transform("any")]
     groups = table.drop_duplicates("group").head(int(9 / row))
     figure, (axis,) = panels(height=row * len(groups) + 1.2)
     for place, site in enumerate(sites):

@@ -15,6 +15,7 @@ from equipoise.regimens.vectors import Treatments
 from equipoise.report.section import Exhibit, ReportContext, Section
 
 _HEATMAP_TREATMENTS = 36
+_OFTEN = 0.25
 
 
 def groups_section(
@@ -29,17 +30,19 @@ def groups_section(
     table = levels.groups.assign(
         share=levels.groups["admissions"] / len(tree.leaf_of),
         chosen=levels.groups["level"] == levels.chosen,
+        often_with=_often_with(treatments, levels, context.min_count),
     )
-    columns = ["label", "admissions", "patients", "share", "stability", "modelled"]
+    columns = ["label", "often_with", "admissions", "patients", "share", "stability", "modelled"]
     groups = Exhibit(
         "groups",
         "Regimen groups",
         f"The {levels.chosen} groups of the chosen level, named after the treatments that at least "
-        f"{labels.share:.0%} of their admissions had. Stability is a group's mean overlap with its "
+        f"{labels.share:.0%} of their admissions had; others that {_OFTEN:.0%} or "
+        "more had stand beside the bar. Stability is a group's mean overlap with its "
         f"best match when patients are resampled: 1 is perfect, and below {rule.min_stability:g} "
         "the group may be chance. Grey groups are too small to model. The table has every level.",
         table[["level", "chosen", "group", *columns]],
-        counts={"patients": ["label", "admissions", "share"]},
+        counts={"patients": ["label", "often_with", "admissions", "share"]},
         draw=partial(draw_groups, min_stability=rule.min_stability),
     )
     shown = groups.shareable(context.min_count).query("chosen").dropna(subset="label")
@@ -56,7 +59,7 @@ def groups_section(
     return Section(
         context,
         "Regimens",
-        [groups, _heatmap(treatments, tree, levels)],
+        [groups, _heatmap(treatments, tree, levels, context.min_count)],
         findings=[_finding(shown, levels, treatments, score["described"], rule)],
         methods=[_methods(treatments, tree, levels, clustering, labels, rule)],
         departures=departures,
@@ -67,6 +70,24 @@ def groups_section(
             **{f"regimens/{name}": score[name] for name in ("described", "stability", "match")},
         },
     )
+
+
+def _often_with(treatments: Treatments, levels: Levels, min_count: int) -> list[str]:
+    """Treatments that are common in a group, though not enough for its label."""
+    texts = []
+    for level, group, core in levels.groups[["level", "group", "core"]].itertuples(index=False):
+        inside = levels.members[level] == group
+        given, patients = treatments.given[inside], treatments.patients[inside]
+        shares = given.mean(axis=0)
+        often = [
+            f"{treatments.names[column]} {shares[column]:.0%}"
+            for column in np.argsort(-shares, kind="stable")
+            if shares[column] >= _OFTEN
+            and treatments.names[column] not in core
+            and len(np.unique(patients[given[:, column]])) >= min_count
+        ]
+        texts.append(", ".join(often))
+    return texts
 
 
 def _finding(
@@ -83,10 +104,12 @@ def _finding(
     )
 
 
-def _heatmap(treatments: Treatments, tree: Tree, levels: Levels) -> Exhibit:
-    level = max(levels.members)
+def _heatmap(treatments: Treatments, tree: Tree, levels: Levels, min_count: int) -> Exhibit:
+    hidden = (levels.groups["patients"] < min_count).groupby(levels.groups["level"]).sum()
+    level = hidden.index[hidden <= hidden[levels.chosen]].max()
     members = levels.members[level]
-    common = np.argsort(-treatments.given.sum(axis=0), kind="stable")[:_HEATMAP_TREATMENTS]
+    users = pd.DataFrame(treatments.given).groupby(treatments.patients).any().sum()
+    common = users.nlargest((users >= min_count).sum().clip(1, _HEATMAP_TREATMENTS)).index
     given = pd.DataFrame(treatments.given[:, common], columns=np.array(treatments.names)[common])
     patients = given.groupby([members, treatments.patients]).any().groupby(level=0).sum()
     cells = pd.DataFrame(
@@ -101,7 +124,7 @@ def _heatmap(treatments: Treatments, tree: Tree, levels: Levels) -> Exhibit:
     return Exhibit(
         "heatmap",
         "Clustered heatmap of treatments",
-        f"Rows are the {level} groups of the finest compared level, and the colour is the share of "
+        f"Rows are the {level} groups of one level, and the colour is the share of "
         "a group's admissions with each treatment. The tree on the left joins similar groups; "
         f"cutting it at the dashed line gives the chosen {levels.chosen}. The tree on top joins "
         "treatments that are given together. Grey cells have too few patients to show.",

@@ -55,7 +55,7 @@ def levels_section(
             measures,
             _COUNTS,
             draw_pools,
-            lambda table: headed(table.round(3), _POOL_HEADINGS),
+            lambda table: headed(table.round(3).replace(-0.0, 0.0), _POOL_HEADINGS),
         ),
     ]
     appearances = first_appearances(factors.table)
@@ -79,7 +79,8 @@ def levels_section(
         exhibits,
         methods=[
             "Levels and pools were compared by the pseudo-R² of McFadden, Cox and Snell, and "
-            f"Nagelkerke, and by McFadden's R² of a ridge multinomial regression in {models.folds}"
+            f"Nagelkerke, and by McFadden's R² of a ridge multinomial regression, with its penalty "
+            f"and elimination tuned on the other folds, in {models.folds}"
             f"-fold cross-validation by patient, on at most {models.sample:,} admissions."
         ],
         metrics={

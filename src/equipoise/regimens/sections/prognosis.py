@@ -48,8 +48,8 @@ def prognosis_section(
         f"Each patient counts {counted}. Marks are the groups' outcomes with 95% intervals, and "
         "ticks those of all other patients. Regimens are chosen for a reason, so a difference is "
         "an association and not the regimen's effect. Follow-up runs to the last discharge or a "
-        "recorded death; events after a patient's records end are not seen. Blank rows have too "
-        "few patients or events to show.",
+        "recorded death; events after a patient's records end are not seen. Rates from too few "
+        "patients or events are not shown.",
         table[table["decides"]],
         _COUNTS,
         partial(draw_outcomes, name=name),
@@ -73,7 +73,7 @@ def prognosis_section(
         "Prognosis",
         [main, _sankey(table, tree, levels, name), others],
         findings=[_finding(tested, name, by_first)] if len(tested) else [],
-        limits=[] if len(tested) else [limit],
+        limits=_short_follow_up(tested, settings) if len(tested) else [limit],
         methods=[_methods(settings, name, counted)],
         departures=_departures(settings, name, by_first),
         metrics={f"regimens/{v}_groups": (shown["verdict"] == v).sum() for v in (BETTER, WORSE)},
@@ -92,7 +92,7 @@ def _finding(tested: pd.DataFrame, name: str, by_first: bool) -> str:
         )
     parts = []
     for verdict, rows in clear.groupby("verdict"):
-        top, *rest = rows.itertuples()
+        top, *rest = rows.sort_values("rate", key=pd.isna, kind="stable").itertuples()
         show = number if top.test == "Mann-Whitney" else percent
         text = f"{verdict} with {top.label}"
         if pd.notna(top.rate):
@@ -105,6 +105,17 @@ def _finding(tested: pd.DataFrame, name: str, by_first: bool) -> str:
         f"By {regimen}, the outcome ({name}) was {'; and '.join(parts)}. This is an unadjusted "
         "association, not an effect of treatment."
     )
+
+
+def _short_follow_up(tested: pd.DataFrame, settings: PrognosisSettings) -> list[str]:
+    longest = tested["median_follow_up_days"].max()
+    if settings.outcome != "death" or not longest < settings.death_days:
+        return []
+    return [
+        f"Median follow-up was at most {longest:.0f} days in each regimen group, so deaths within "
+        f"{settings.death_days:g} days are undercounted unless the source records them after "
+        "discharge."
+    ]
 
 
 def _view(table: pd.DataFrame, by_outcome: bool = False) -> pd.DataFrame:
@@ -122,7 +133,7 @@ def _view(table: pd.DataFrame, by_outcome: bool = False) -> pd.DataFrame:
         "rate": "Group",
         "other_rate": "Others",
     }
-    if not by_outcome:
+    if not by_outcome and shown["median_follow_up_days"].notna().any():
         headings["median_follow_up_days"] = "Median follow-up (days)"
     return headed(shown, headings | {"test": "Test", "q": "q", "verdict": "Verdict"})
 
@@ -143,8 +154,8 @@ def _sankey(prognosis: pd.DataFrame, tree: Tree, levels: Levels, name: str) -> E
         "sankey",
         "How groups merge, coloured by prognosis",
         f"Read from left to right: as the level falls, groups merge. A band's width is its "
-        f"admissions, and its colour the verdict on {name} at that level. A group is named again "
-        "only where its label changes. Hairlines are groups of too few patients to show.",
+        f"admissions, and its colour the verdict on {name} at that level. A group without a name "
+        "keeps the one on its left. Hairlines are groups of too few patients to show.",
         table,
         counts={"patients": ["label", "admissions"]},
         draw=partial(draw_sankey, chosen=levels.chosen),

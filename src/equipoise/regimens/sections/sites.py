@@ -3,6 +3,7 @@
 import pandas as pd
 
 from equipoise.regimens.figures.sites import draw_sites
+from equipoise.regimens.naming import UNCERTAIN
 from equipoise.regimens.sections.wording import percent
 from equipoise.report.section import Exhibit, ReportContext, Section
 
@@ -26,10 +27,11 @@ def sites_section(table: pd.DataFrame, context: ReportContext) -> Section:
     differing = table.loc[table["significant"], "group"].nunique()
     groups, sites = table["group"].nunique(), table["site"].nunique()
     finding = (
-        f"After allowing for patients, the use of {differing or 'none'} of {groups} regimens "
-        f"differed clearly between the {sites} sites"
+        f"After allowing for patients, {differing or 'none'} of {groups} regimens differed "
+        f"clearly in use between the {sites} sites"
     )
     clear = shown[shown["group"].isin(table.loc[table["significant"], "group"])]
+    clear = clear[~clear["label"].str.startswith(UNCERTAIN)]
     gaps = clear.groupby("group")["adjusted_share"].agg(lambda share: share.max() - share.min())
     if gaps.max() > 0:
         widest = clear[clear["group"] == gaps.idxmax()].sort_values("adjusted_share")

@@ -17,7 +17,7 @@ def ratio(value: float) -> str:
 
 
 def percent(value: float) -> str:
-    return "" if pd.isna(value) else f"{value:.1%}" if 0 < value < 0.2 else f"{value:.0%}"
+    return "" if pd.isna(value) else f"{value:.1%}"
 
 
 def probability(value: float) -> str:
