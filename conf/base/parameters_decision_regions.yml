@@ -1,1 +1,55 @@
-decision_regions: {}
+# The cohort and the states are under `representation`, and the sweep is in parameters_sweep.yml.
+# See docs/decision-regions.md.
+decision_regions:
+  # The paper's. A class of treatments, or any name in the treatments table.
+  treatment: vasopressor
+
+  # Ours; the paper has 1. Hours within which a start or a stop counts as the action.
+  action_window: 4
+
+  # An hour is a decision point if its neighbours support two actions.
+  points:
+    # The paper's r: neighbours have a kernel value of at least this. Ours: null chooses it from
+    # the training patients, as the r whose neighbourhoods best predict other patients' actions.
+    threshold: null
+    # The paper's N, which it does not give. Neighbours needed for an action to be supported.
+    min_neighbours: 5
+    # Ours. What N counts: patients, or hours as in the paper.
+    count: patients
+    # Ours; the paper has 0. The share of the votes that an action needs too. Each patient has
+    # one vote, split over their hours in the neighbourhood. Starts are rare, while nearly every
+    # treated patient is stopped at some time, so the limit depends on the current status.
+    min_share:
+      untreated: 0.1
+      treated: 0.25
+    # Ours; the paper has true for both. Whether a patient's own hours, and held-out patients'
+    # hours, can be neighbours.
+    own_patient: false
+    held_out_neighbours: false
+
+  # Ours. The values of r and N that are compared. An automatic r is one of these.
+  sensitivity:
+    thresholds: [0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99]
+    min_neighbours: [3, 5, 10, 20]
+
+  # Ours. Can a strong classifier predict the action inside a region?
+  audit:
+    # From this held-out AUROC on, a region follows a rule. Its variation is called unexplained
+    # only if the whole 95% interval lies below.
+    rule_auroc: 0.9
+    # Held-out patients needed for each action before either is said.
+    min_patients: 5
+
+  # Ours. The most conditions in a region's rule.
+  max_conditions: 3
+
+  profiles:
+    # Ours; the paper shows lstm. The representation whose regions are drawn and put first, and
+    # which the four-action setting uses. Both always get regions and cards.
+    representation: raw
+    # Ours; the paper shows 16. Features of the state that colour the projection.
+    features: [map, sbp, dbp, heart_rate, resp_rate, spo2, temperature, fio2, gcs, urine, lactate,
+               creatinine, bicarbonate, rate, hours_given, hour]
+
+  # The paper's are sex, age and insurance. Columns of `stays`; those that the data lack are skipped.
+  subgroups: [sex, age, insurance, ethnicity, site]

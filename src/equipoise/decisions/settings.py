@@ -1,10 +1,52 @@
-"""Parameters under `decision_regions`."""
+"""Parameters under `decision_regions`. See `conf/base/parameters_decision_regions.yml`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveInt
 
 from equipoise.decisions.sweep.settings import SweepSettings
 from equipoise.model import Settings
 
+Threshold = Annotated[float, Field(gt=0, le=1)]
+Representation = Literal["raw", "lstm"]
+
+
+class ShareSettings(Settings):
+    untreated: float = Field(ge=0, le=0.5)
+    treated: float = Field(ge=0, le=0.5)
+
+
+class PointSettings(Settings):
+    threshold: Threshold | None
+    min_neighbours: PositiveInt
+    count: Literal["patients", "hours"]
+    min_share: ShareSettings
+    own_patient: bool
+    held_out_neighbours: bool
+
+
+class SensitivitySettings(Settings):
+    thresholds: list[Threshold] = Field(min_length=1)
+    min_neighbours: list[PositiveInt] = Field(min_length=1)
+
+
+class AuditSettings(Settings):
+    rule_auroc: float = Field(gt=0.5, le=1)
+    min_patients: int = Field(ge=2)
+
+
+class ProfileSettings(Settings):
+    representation: Representation
+    features: list[str] = Field(min_length=1)
+
 
 class DecisionSettings(Settings):
-    """See `conf/base/parameters_decision_regions.yml`."""
-
+    treatment: str = Field(min_length=1)
+    action_window: PositiveInt
+    points: PointSettings
+    sensitivity: SensitivitySettings
     sweep: SweepSettings
+    audit: AuditSettings
+    max_conditions: PositiveInt
+    profiles: ProfileSettings
+    subgroups: list[str]

@@ -1,0 +1,70 @@
+"""Regions: decision points that stay together however they are projected."""
+
+import numpy as np
+import pandas as pd
+
+from equipoise.decisions.sweep import Sweep, assign_regions, run_sweep, sweep_section
+from equipoise.decisions.sweep.settings import SweepSettings
+from equipoise.report.section import ReportContext, Section
+from equipoise.representation.actions import status_name
+from equipoise.representation.kernel import KernelSpace
+
+_BACKGROUND_HOURS = 50_000
+
+
+def find_regions(
+    space: KernelSpace,
+    hours: pd.DataFrame,
+    points: pd.DataFrame,
+    settings: SweepSettings,
+    seed: int,
+) -> tuple[Sweep, pd.DataFrame]:
+    """Sweep the training patients' decision points, and place all: `region, x, y` for each hour."""
+    disputed, training = points["is_decision_point"].to_numpy(), ~hours["held_out"].to_numpy()
+    swept = disputed & training
+    background = np.random.default_rng(seed).permutation(np.flatnonzero(training))
+    background = background[:_BACKGROUND_HOURS]
+    sweep = run_sweep(
+        space.points[swept],
+        hours["patient"].to_numpy()[swept],
+        space.strata[swept],
+        settings,
+        seed,
+        (space.points[background], space.strata[background]),
+    )
+    placed = np.flatnonzero(disputed & np.isin(space.strata, list(sweep.strata)))
+    regions = assign_regions(sweep, space.points[placed], space.strata[placed])
+    return sweep, regions.set_axis(placed).reindex(hours.index)
+
+
+def robustness_section(raw: Sweep, lstm: Sweep, by_status: bool, context: ReportContext) -> Section:
+    names = {code: status_name(code, by_status) for code in (0, 1)}
+    return sweep_section({"raw": raw, "lstm": lstm}, context, names)
+
+
+def tabulate_decision_points(
+    cohort: pd.DataFrame,
+    hours: pd.DataFrame,
+    raw_points: pd.DataFrame,
+    raw_regions: pd.DataFrame,
+    lstm_points: pd.DataFrame,
+    lstm_regions: pd.DataFrame,
+) -> pd.DataFrame:
+    """`decision_points.parquet`: one row per studied hour and representation."""
+    known = identify(hours, cohort).join(hours[["treated", "decision", "action", "changed"]])
+    parts = [
+        pd.concat([known.assign(representation=name), points, regions["region"]], axis=1)
+        for name, points, regions in (
+            ("raw", raw_points, raw_regions),
+            ("lstm", lstm_points, lstm_regions),
+        )
+    ]
+    table = pd.concat(parts, ignore_index=True).astype({"decision": "str"})
+    first = ["site", "stay_id", "hour", "representation", "action", "is_decision_point", "region"]
+    return table[[*first, *table.columns.drop(first)]]
+
+
+def identify(hours: pd.DataFrame, cohort: pd.DataFrame) -> pd.DataFrame:
+    """Each hour under the ids that its source gave it."""
+    ids = cohort.set_index("stay")[["site", "stay_id"]]
+    return hours[["stay", "hour", "held_out"]].join(ids, on="stay")[[*ids, "hour", "held_out"]]

@@ -1,0 +1,99 @@
+"""Which stays are studied, from when to when, and which patients are held out."""
+
+import ibis
+import numpy as np
+import pandas as pd
+
+from equipoise.features.episodes import TreatmentRecords
+from equipoise.features.flow import Flow
+from equipoise.features.timeline import histories
+from equipoise.representation.settings import CohortSettings, EntryRule
+from equipoise.sources.dictionary import concept
+
+
+def select_cohort(
+    stays: pd.DataFrame,
+    measurements: ibis.Table,
+    treatment: TreatmentRecords,
+    settings: CohortSettings,
+    seed: int,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The cohort and its flow table.
+
+    Beside the columns of `stays`, the cohort has `first_hour` and `last_hour` (the whole hours
+    that may be studied), `observed_until`, `held_out` and `validation`.
+    """
+    flow = Flow(stays, "All stays")
+    rows = flow.exclude(
+        ~stays["stay"].isin(treatment.recorded_stays), "The hospital does not record the treatment"
+    )
+    rows = flow.exclude(
+        ~rows["age"].astype(float).between(settings.min_age, settings.max_age),
+        f"Age unknown or outside {settings.min_age:g} to {settings.max_age:g}",
+    )
+    until = rows["follow_up"].astype(float)
+    if settings.until_comfort_care:
+        until = np.fmin(until, rows["comfort_care"].astype(float))
+    entry = _entry_hours(measurements, rows, settings.entry)
+    flow.rows = rows = rows.assign(
+        first_hour=entry,
+        last_hour=np.minimum(np.ceil(until) - 1, settings.max_hours - 1),
+        observed_until=until,
+    )
+    if settings.entry:
+        rows = flow.exclude(
+            ~(entry < settings.max_hours),
+            f"No {describe_entry(settings.entry)} in the first {settings.max_hours} h",
+        )
+    if not settings.from_entry:
+        flow.rows = rows = rows.assign(first_hour=1)
+    ending = (
+        "Records end, or comfort care begins," if settings.until_comfort_care else "Records end"
+    )
+    rows = flow.exclude(~(rows["first_hour"] <= rows["last_hour"]), f"{ending} too soon")
+    cohort = rows.astype({"first_hour": "int64", "last_hour": "int64"}).sort_values("stay")
+    return _split(cohort.reset_index(drop=True), settings, seed), flow.table()
+
+
+def describe_entry(rules: list[EntryRule]) -> str:
+    """Such as "mean arterial pressure below 65 mmHg"."""
+
+    def describe(rule: EntryRule) -> str:
+        limits = {"above": rule.above, "below": rule.below}
+        bounds = " and ".join(f"{side} {x:g}" for side, x in limits.items() if x is not None)
+        entry = concept(rule.concept)
+        return f"{in_sentence(entry.label)} {bounds} {entry.unit}".strip()
+
+    return " or ".join(map(describe, rules))
+
+
+def in_sentence(label: str) -> str:
+    """Lower the first letter, unless the label begins with an abbreviation or a name."""
+    word = label.split(" ")[0]
+    is_plain = word[1:].islower() and word != "Glasgow"
+    return label[0].lower() + label[1:] if is_plain else label
+
+
+def _entry_hours(
+    measurements: ibis.Table, stays: pd.DataFrame, rules: list[EntryRule]
+) -> pd.Series:
+    """The first whole hour at which a qualifying result was known, and never hour 0."""
+    first = pd.Series(np.inf if rules else 0.0, stays.index)
+    for rule in rules if len(stays) else ():
+        ((_, history),) = histories(measurements, stays, [concept(rule.concept).name])
+        results = history.results()
+        low = -np.inf if rule.above is None else rule.above
+        high = np.inf if rule.below is None else rule.below
+        met = results[results["value"].between(low, high, inclusive="neither")]
+        first = np.fmin(first, stays["stay"].map(met.groupby("key")["available"].min()))
+    return np.maximum(np.floor(first.astype(float)) + 1, 1)
+
+
+def _split(cohort: pd.DataFrame, settings: CohortSettings, seed: int) -> pd.DataFrame:
+    patients, member = np.unique(cohort["patient"], return_inverse=True)
+    rank = np.random.default_rng(seed).permutation(len(patients))[member]
+    tested = round(settings.test_share * len(patients))
+    validated = round(settings.validation_share * (len(patients) - tested))
+    return cohort.assign(
+        held_out=rank < tested, validation=(rank >= tested) & (rank < tested + validated)
+    )

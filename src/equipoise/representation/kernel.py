@@ -1,0 +1,78 @@
+"""The RBF-kernel classifier, whose weights say what makes two hours alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from equipoise.errors import TooFewDataError
+from equipoise.model import Bools, Floats, Ints
+from equipoise.representation.settings import KernelSettings
+from equipoise.representation.vectors import Vectors
+
+_MOST_SCORED = 60_000  # held-out hours
+
+
+@dataclass(frozen=True)
+class KernelSpace:
+    """The studied hours, placed so that the kernel is exp(-squared distance) within a stratum."""
+
+    points: Floats
+    """Each stratum's weighted features, the heaviest first, padded with zeros."""
+    strata: Ints
+    by_status: bool
+    weights: dict[int, pd.Series]
+    """By stratum and feature. A stratum with too few patients has no entry, and no neighbours."""
+    probabilities: Floats
+    """Of each action, for held-out hours (of a sample of patients, if many); otherwise NaN."""
+
+
+def learn_kernel(
+    vectors: Vectors, hours: pd.DataFrame, settings: KernelSettings, seed: int
+) -> KernelSpace:
+    """Learn one weight per feature from the training hours, and classify the held-out ones."""
+    from equipoise.representation.kernel_fit import KernelClassifier
+
+    strata = hours["treated"].to_numpy(np.int8) * np.int8(settings.by_status)
+    rows, patients, actions = (hours[name].to_numpy() for name in ("row", "patient", "action"))
+    training, scored = ~hours["held_out"].to_numpy(), _scored(hours, seed)
+    probabilities = np.full((len(hours), max(actions.max() + 1, 2)), np.nan, np.float32)
+    floors = np.isin(vectors.names, settings.always) * settings.least_weight
+    weights = {}
+    for code in np.unique(strata):
+        own = training & (strata == code)
+        sizes = pd.Series(patients[own]).groupby(actions[own]).nunique()
+        rarer = int(sizes.nlargest(2).iloc[1]) if len(sizes) > 1 else 0
+        if rarer < settings.min_patients:
+            continue
+        classifier = KernelClassifier(
+            vectors.values, rows[own], patients[own], actions[own], probabilities.shape[1], seed
+        )
+        learned = classifier.fit(settings.steps, _feature_cost(settings, rarer), floors)
+        asked = scored & (strata == code)
+        probabilities[asked] = classifier.predict(rows[asked], learned)
+        named = pd.Series(learned, vectors.names)
+        weights[int(code)] = named[named > 0].sort_values(ascending=False)
+    if not weights:
+        raise TooFewDataError(
+            f"Fewer than {settings.min_patients} training patients had the rarer action, which is "
+            "too few to learn what makes two hours alike."
+        )
+
+    points = np.zeros((len(hours), max(map(len, weights.values()))), np.float32)
+    for stratum, kept in weights.items():
+        columns = [vectors.names.index(name) for name in kept.index]
+        chosen = vectors.values[np.ix_(rows[strata == stratum], columns)]
+        points[strata == stratum, : len(kept)] = chosen * kept.to_numpy()
+    return KernelSpace(points, strata, settings.by_status, weights, probabilities)
+
+
+def _feature_cost(settings: KernelSettings, patients: int) -> float:
+    """With few patients a feature can seem useful by chance, so it must explain more."""
+    return settings.feature_cost * (1 + 200 / patients)
+
+
+def _scored(hours: pd.DataFrame, seed: int) -> Bools:
+    sizes = hours.loc[hours["held_out"], "patient"].value_counts().sort_index()
+    sizes = sizes.sample(frac=1, random_state=seed)
+    return np.asarray(hours["patient"].isin(sizes.index[sizes.cumsum() <= _MOST_SCORED]))
