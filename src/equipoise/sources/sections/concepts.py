@@ -25,7 +25,7 @@ def describe_concepts(
 ) -> Section:
     patients = concept_profile["site"].map(admissions.groupby("site")["patient"].nunique())
     profile = concept_profile.assign(
-        coverage=concept_profile["patients"] / patients,
+        coverage=concept_profile["patients"] / patients.astype(float),  # text if there is no row
         implausible=concept_profile["below"] + concept_profile["above"],
     )
     listed = profile[["site", "concept", "unit", "count", "dropped", "median", "patients"]]
