@@ -47,9 +47,10 @@ decision_regions:
     # Ours; the paper shows lstm. The representation whose regions are drawn and put first, and
     # which the four-action setting uses. Both always get regions and cards.
     representation: raw
-    # Ours; the paper shows 16. Features of the state that colour the projection.
+    # Ours. Features of the state to draw: the first `shown` (the paper's 16) that the data have.
+    shown: 16
     features: [map, sbp, dbp, heart_rate, resp_rate, spo2, temperature, fio2, gcs, urine, lactate,
-               creatinine, bicarbonate, rate, hours_given, hour]
+               creatinine, bicarbonate, rate, hours_given, hour, age, bun, wbc, hemoglobin]
 
   # The paper's are sex, age and insurance. Columns of `stays`; those that the data lack are skipped.
   subgroups: [sex, age, insurance, ethnicity, site]

@@ -146,7 +146,8 @@ def _cards(name: str, cards: pd.DataFrame, audit: AuditSettings) -> Exhibit:
         f"Region cards, {REPRESENTATIONS[name].replace('Raw', 'raw')} representation",
         "The rule is a summary, not the region's definition. Its fit is on held-out hours: first "
         "the share of hours meeting the rule that are in the region, then the share of the region "
-        "that meets it. Treated means started or, for stopping, continued. The AUROCs say how well "
+        "that meets it. Treated is the share of hours in which the treatment was started or, for "
+        "stopping, continued. The AUROCs say how well "
         "a strong classifier predicts that for held-out patients, from the state and with "
         f"hindsight of the chart up to the action; from {audit.rule_auroc:g} on, clinicians follow "
         "a rule. Unexplained variation may be disagreement, or a reason that was not recorded. "

@@ -45,7 +45,8 @@ def profile_section(
     if not disputed.any():
         shown = REPRESENTATIONS[settings.representation]
         raise TooFewDataError(f"{shown} states give 0 decision points to draw.")
-    features = [name for name in settings.features if name in states and states[name].count()]
+    varying = (x for x in settings.features if x in states and states[x].min() < states[x].max())
+    features = list(dict.fromkeys(varying))[: settings.shown]
     if not features:
         raise TooFewDataError("The states hold 0 of the features that were asked to be drawn.")
     values = states[features].iloc[hours["row"]].set_axis(hours.index)

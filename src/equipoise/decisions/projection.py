@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from equipoise.report.palette import NEUTRAL, SEQUENTIAL
+from equipoise.report.palette import NEUTRAL, PALETTE, SEQUENTIAL
 from equipoise.report.section import Exhibit
 from equipoise.report.style import panels, wrap
 from equipoise.representation.labels import label
@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_CELLS_ACROSS = (32, 24, 18, 14, 10, 7, 5, 3)
-_SHOWN_SHARE = 0.85
+_CELLS_ACROSS = (20, 14, 10, 7, 5, 3)
+_SHOWN_SHARE = 0.95
+_UNMEASURED = "#E4E6EA"
 
 
 def projection_exhibit(points: pd.DataFrame, features: list[str], min_count: int) -> Exhibit:
@@ -44,8 +45,9 @@ def projection_exhibit(points: pd.DataFrame, features: list[str], min_count: int
         "projection",
         "The decision points, coloured by clinical features",
         "Every panel is the same map, in which alike decision points lie close together; distances "
-        "between islands mean nothing. A cell shows the mean of its measured values, and the "
-        "numbers mark regions. A feature that changes across the map helps to define the regions. "
+        "between islands mean nothing. The first panel shows the regions. In the others a cell "
+        "shows the mean of its measured values, or grey if few were measured. A feature that "
+        "changes across the map helps to define the regions. "
         f"Cells of fewer than {min_count} patients are left out; the rest hold "
         f"{shareable.mean():.0%} of the decision points.",
         pd.concat(tables).reset_index(),
@@ -56,37 +58,59 @@ def projection_exhibit(points: pd.DataFrame, features: list[str], min_count: int
 
 def _draw(table: pd.DataFrame, features: list[str]) -> "Figure":
     cells = table.drop_duplicates(["decision", "column", "row"])
-    left, bottom = cells["column"].min(), cells["row"].min()
-    shape = (cells["row"].max() - bottom + 1, cells["column"].max() - left + 1)
-    extent = (left - 0.5, left + shape[1] - 0.5, bottom - 0.5, bottom + shape[0] - 0.5)
-    figure, axes = panels(len(features), 4 if shape[1] < 1.5 * shape[0] else 3, height=1.75)
+    # Empty bands between islands shrink to one cell, which leaves the room to the islands.
+    places = {}
+    for name in ("column", "row"):
+        used = np.unique(cells[name])
+        places[name] = pd.Series(np.cumsum(np.minimum(np.diff(used, prepend=used[0]), 2)), used)
+    table, cells = (
+        x.assign(**{k: x[k].map(to) for k, to in places.items()}) for x in (table, cells)
+    )
+
+    def grid(own: pd.DataFrame, values: pd.Series) -> np.ndarray:
+        filled = np.full((cells["row"].max() + 1, cells["column"].max() + 1), np.nan)
+        filled[own["row"], own["column"]] = values.astype(float)
+        return filled
+
+    figure, (key, *axes) = panels(len(features) + 1, 4, height=1.55)
+    _draw_regions(key, cells, grid(cells, cells["region"].fillna(0)))
     for axis, name in zip(axes, features, strict=True):
         own = table[table["feature"] == name].dropna(subset="mean")
-        axis.set_title(wrap(label(name).title, 36), fontsize=8.5)
-        axis.set_axis_off()
-        if own.empty:
-            axis.text(0.5, 0.5, "too few measured", color=NEUTRAL, ha="center")
-            continue
-        grid = np.full(shape, np.nan)
-        grid[own["row"] - bottom, own["column"] - left] = own["mean"]
-        low, high = own["mean"].quantile([0.02, 0.98])
-        image = axis.imshow(
-            grid, SEQUENTIAL, vmin=low, vmax=high, origin="lower", extent=extent, aspect="auto"
-        )
-        bar = figure.colorbar(image, cax=axis.inset_axes((1.02, 0.05, 0.035, 0.9)))
-        bar.ax.tick_params(labelsize=7)
-        bar.ax.locator_params(nbins=4)
-        _annotate(axis, cells)
+        _show(axis, wrap(label(name).title, 30), grid(cells, cells["row"] * 0), [_UNMEASURED])
+        if len(own):
+            low, high = own["mean"].astype(float).quantile([0.02, 0.98])
+            image = axis.imshow(
+                grid(own, own["mean"]),
+                SEQUENTIAL,
+                vmin=low,
+                vmax=high,
+                origin="lower",
+                aspect="auto",
+            )
+            bar = figure.colorbar(image, cax=axis.inset_axes((1.03, 0.05, 0.04, 0.9)))
+            bar.ax.tick_params(labelsize=7)
+            bar.ax.locator_params(nbins=3)
     return figure
 
 
-def _annotate(axis: "Axes", cells: pd.DataFrame) -> None:
-    box = {"boxstyle": "circle,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.85}
+def _show(axis: "Axes", title: str, codes: np.ndarray, colors: list[str]) -> None:
+    from matplotlib.colors import ListedColormap
+
+    limits = (-0.5, len(colors) - 0.5)
+    axis.imshow(codes, ListedColormap(colors), clim=limits, origin="lower", aspect="auto")
+    axis.set_title(title, fontsize=8.5)
+    axis.set_axis_off()
+
+
+def _draw_regions(axis: "Axes", cells: pd.DataFrame, regions: np.ndarray) -> None:
+    count = int(np.nanmax(regions))
+    _show(axis, "Regions", regions, [NEUTRAL, *(PALETTE[n % len(PALETTE)] for n in range(count))])
+    box = {"boxstyle": "circle,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.9}
     for region, own in cells.groupby("region"):
         places = own[["column", "row"]].to_numpy(float)
         x, y = places[np.square(places - places.mean(axis=0)).sum(axis=1).argmin()]
-        axis.text(x, y, str(region), ha="center", va="center", fontsize=7, bbox=box)
+        axis.text(x, y, str(region), ha="center", va="center", fontsize=6.5, bbox=box)
     for decision, own in cells.groupby("decision"):
         middle = (own["column"].min() + own["column"].max()) / 2
-        style = {"ha": "center", "va": "top", "fontsize": 7, "color": "#444"}
+        style = {"ha": "center", "va": "top", "fontsize": 7.5}
         axis.text(middle, -0.02, str(decision), style, transform=axis.get_xaxis_transform())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from equipoise.model import Bools, Floats, Ints
+from equipoise.model import Bools, Floats
 from equipoise.representation.cohort import in_sentence
 from equipoise.representation.labels import label
 
@@ -85,8 +85,8 @@ def _best_condition(
     lows = highs = np.r_[-np.inf, limits, np.inf]
     values, missing = column[kept], np.isnan(column[kept])
     order = np.argsort(values)[: np.count_nonzero(~missing)]
-    first: Ints = np.searchsorted(values[order], lows)
-    stop: Ints = np.searchsorted(values[order], highs, side="right")
+    first = np.asarray(np.searchsorted(values[order], lows))
+    stop = np.asarray(np.searchsorted(values[order], highs, side="right"))
 
     def selected(mass: Floats) -> Floats:
         """By whether missing values count, low limit and high limit."""

@@ -38,6 +38,7 @@ class AuditSettings(Settings):
 class ProfileSettings(Settings):
     representation: Representation
     features: list[str] = Field(min_length=1)
+    shown: PositiveInt
 
 
 class DecisionSettings(Settings):

@@ -88,8 +88,9 @@ def _methods(network: TrainedLstm, settings: KernelSettings) -> str:
         f"one-layer forward LSTM with {network.settings.hidden_size} units. The LSTM was trained "
         "with AdamW and a group lasso on its inputs to predict the action, and stopped early on "
         f"validation patients (epoch {best} of {len(network.losses)}). For each representation"
-        f"{' and treatment status' * settings.by_status}, the kernel exp(−d²) of the weighted distance d had one "
-        "weight per feature. The weights maximised the likelihood of training hours' actions under "
+        f"{' and treatment status' * settings.by_status}, the kernel was exp(−d²), where the "
+        "distance d had one weight per feature. "
+        "The weights maximised the likelihood of training hours' actions under "
         "the kernel-weighted vote of other patients' hours, with a cost for each feature used"
         + (f"; {floors} kept a weight of at least {settings.least_weight:g}" if floors else "")
         + ". The same vote classified held-out hours. Intervals are clustered by patient."
