@@ -3,15 +3,17 @@
 import glob
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
 import ibis
 import pyarrow.parquet as pq
+from joblib import cpu_count
+from tqdm import tqdm
 
 from equipoise.errors import InputError
-from equipoise.progress import parallel_map
 from equipoise.sources.contract import CsvLayout, Format, Source, TableSpec
 from equipoise.sources.engines.columns import conform, kept_rows, match_columns
 from equipoise.sources.engines.failures import reading
@@ -114,16 +116,26 @@ def _stage(
     """Each table's Parquet files, with the number of rows skipped for each."""
     texts = sorted(texts, key=lambda text: -text.path.stat().st_size)
     targets = [scratch / f"staged-{number}.parquet" for number in range(len(texts))]
-    abandoned = Event()
+    size, abandoned = sum(text.path.stat().st_size for text in texts), Event()
+    bar = tqdm(
+        None, "    reading files", size, False, unit="B", unit_scale=True, delay=3, mininterval=2
+    )
 
-    def stage(number: int) -> int:
+    def go_on(more_bytes: int) -> bool:
+        bar.update(more_bytes)
+        return not abandoned.is_set()
+
+    with bar, ThreadPoolExecutor(cpu_count()) as pool:
+        jobs = [
+            pool.submit(text.stage, to, max_rows, go_on)
+            for text, to in zip(texts, targets, strict=True)
+        ]
         try:
-            return texts[number].stage(targets[number], max_rows, abandoned)
-        except BaseException:
-            abandoned.set()  # so that a bad file is refused without waiting for a large one
-            raise
-
-    counts = parallel_map(stage, range(len(texts)), "reading files") if texts else []
+            for job in as_completed(jobs):
+                job.result()
+        finally:
+            abandoned.set()  # a bad file is refused without waiting for a large one
+    counts = [job.result() for job in jobs]
     staged: dict[str, list[tuple[Path, int]]] = {}
     for text, target, count in zip(texts, targets, counts, strict=True):
         staged.setdefault(text.spec.name, []).append((target, count))

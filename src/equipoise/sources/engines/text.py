@@ -3,11 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from threading import Event
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,13 +14,13 @@ import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
 from equipoise.errors import InputError
-from equipoise.progress import track
 from equipoise.sources.contract import CsvLayout, TableSpec
 from equipoise.sources.engines.columns import column_type, match_columns
 from equipoise.sources.engines.failures import reading
 
 MAX_LINE_BYTES = 2**20
 _BLOCK_BYTES = 4 * MAX_LINE_BYTES
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 _ROWS_IN_GROUP = 250_000
 _TYPES = {"int64": pa.int64(), "float64": pa.float64(), "timestamp": pa.timestamp("us")}
 _EXPECTED = {"int64": "a whole number", "float64": "a number", "timestamp": "a timestamp"}
@@ -50,19 +49,26 @@ class TextFile:
     def check(self) -> None:
         match_columns(self.header(), self.spec, str(self.path))
 
-    def stage(self, target: Path, max_rows: int | None, abandoned: Event) -> int:
-        """Write the wanted part to `target`, and return the number of rows skipped."""
+    def stage(self, target: Path, max_rows: int | None, go_on: Callable[[int], bool]) -> int:
+        """Write the wanted part to `target`, and return the number of rows skipped.
+
+        `go_on` is told how many more of the file's bytes were read, and may stop the reading.
+        """
         header = self.header()
         names = match_columns(header, self.spec, str(self.path))
         types = {place: column_type(self.spec, name) for place, name in names.items()}
         schema = pa.schema({names[at]: _TYPES.get(types[at], pa.string()) for at in names})
         keep = self.spec.keep
         wanted = pa.array(list(keep[1]), schema.field(keep[0]).type) if keep else None
-        rows = skipped = 0
-        with reading(str(self.path)), pq.ParquetWriter(target, schema, **_SCRATCH) as writer:
+        rows = skipped = position = 0
+        with (
+            reading(str(self.path)),
+            pq.ParquetWriter(target, schema, compression="lz4", write_statistics=False) as writer,
+        ):
             waiting: list[pa.RecordBatch] = []
-            batches = self._batches(len(header), names, schema)
-            for batch in track(batches, f"reading {self.path.name}"):
+            file = pa.OSFile(str(self.path))  # Arrow reads ahead, and closes it when it is done
+            stream = pa.input_stream(file, _COMPRESSIONS.get(self.path.suffix))
+            for batch in self._batches(stream, len(header), names, schema):
                 rows += len(batch)
                 kept = batch.filter(pc.is_in(batch[keep[0]], wanted)) if keep else batch
                 skipped += len(batch) - len(kept)
@@ -70,13 +76,14 @@ class TextFile:
                 if sum(map(len, waiting)) >= _ROWS_IN_GROUP:
                     writer.write_table(pa.Table.from_batches(waiting))
                     waiting = []
-                if abandoned.is_set() or (max_rows and rows >= max_rows):
+                earlier, position = position, file.tell()
+                if not go_on(position - earlier) or (max_rows and rows >= max_rows):
                     break
             writer.write_table(pa.Table.from_batches(waiting, schema))
         return skipped
 
     def _batches(
-        self, width: int, names: dict[int, str], schema: pa.Schema
+        self, stream: pa.NativeFile, width: int, names: dict[int, str], schema: pa.Schema
     ) -> Iterator[pa.RecordBatch]:
         def skip_if_blank(row: arrow_csv.InvalidRow) -> str:
             return "error" if row.text.replace(self.layout.delimiter, "").strip() else "skip"
@@ -84,7 +91,7 @@ class TextFile:
         last_cell = None
         try:
             for batch in arrow_csv.open_csv(
-                self.path,
+                stream,
                 arrow_csv.ReadOptions(
                     use_threads=False,
                     block_size=_BLOCK_BYTES,
@@ -140,6 +147,3 @@ class TextFile:
             f"{self.path} has a line over the limit of {MAX_LINE_BYTES // 2**20} MB, "
             "or a quotation mark that is never closed."
         )
-
-
-_SCRATCH = {"compression": "lz4", "write_statistics": False}

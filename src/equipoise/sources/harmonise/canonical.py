@@ -28,7 +28,7 @@ from equipoise.sources.harmonise.stays import (
 )
 from equipoise.sources.harmonise.tally import Tally
 from equipoise.sources.harmonise.treatments import write_treatments
-from equipoise.sources.harmonise.workspace import Workspace
+from equipoise.sources.harmonise.workspace import Workspace, literal, scan
 from equipoise.sources.readers import formats
 from equipoise.sources.settings import SourceSettings
 from equipoise.sources.sites import Site, open_source
@@ -158,7 +158,8 @@ def _join(sites: Sequence[Site], done: list[_SiteTables], duckdb: ibis.BaseBacke
         stacked = pd.concat(frames, keys=[site.name for site in sites], names=["site"])
         return stacked.reset_index("site").reset_index(drop=True)
 
-    results = events("measurements", "admission stay concept time available value")
+    profile = by_site([tables.profile for tables in done])
+    results = [file for tables in done for file in tables.files["measurements"]]
     treatments = events(
         "treatments",
         "admission stay treatment treatment_class kind start end dose unit route "
@@ -168,12 +169,26 @@ def _join(sites: Sequence[Site], done: list[_SiteTables], duckdb: ibis.BaseBacke
     return Canonical(
         admissions=combine([tables.admissions for tables in done], ADMISSION_COLUMNS),
         stays=combine([tables.stays for tables in done], OWN_STAY_COLUMNS + ADMISSION_COLUMNS),
-        # By concept first, so that a study reads only the row groups of its concepts.
-        measurements=in_order(results, "concept", "admission", "time"),
+        measurements=_by_concept(results, profile["concept"], duckdb),
         treatments=in_order(treatments, "admission", "start"),
         diagnoses=in_order(events("diagnoses", "admission code icd_version")),
         procedures=in_order(events("procedures", "admission code icd_version time")),
-        concept_profile=by_site([tables.profile for tables in done]),
+        concept_profile=profile,
         row_counts=by_site([tables.row_counts for tables in done]),
         site_notes=pd.DataFrame(notes, columns=["site", "format", "notes"]),
     )
+
+
+def _by_concept(files: list[Path], names: pd.Series, duckdb: ibis.BaseBackend) -> ibis.Table:
+    """Sorted by concept first, so that a study reads only the row groups of its concepts.
+
+    This sort is the costliest step, and twice as fast on a short key: hence the enum, and the hash
+    that settles ties.
+    """
+    duckdb.raw_sql(f"""
+        CREATE TYPE concept_name AS ENUM ({", ".join(map(literal, sorted({"", *names})))});
+        CREATE VIEW measurements AS
+        SELECT admission, stay, rank::VARCHAR AS concept, time, available, value
+        FROM (SELECT *, concept::concept_name AS rank FROM {scan(files)} WHERE reason IS NULL)
+        ORDER BY rank, admission::INTEGER, time, hash(stay, available, value)""")
+    return duckdb.table("measurements")

@@ -68,7 +68,7 @@ class Linker:
         times: Sequence[str],
         kind: Kind,
     ) -> str:
-        """SQL for `columns` with `admission, stay, time, until, reason`.
+        """SQL for `columns` with `admission, stay, time, until, is_far, reason`.
 
         `times` names the one or two columns that become `time` and `until`. The view `events`
         has the columns before any join.
@@ -137,14 +137,16 @@ def _placed(named: str, kind: Kind, by_patient: bool) -> str:
             ON found.parent = CASE WHEN named_admission IS NULL THEN patient END
             AND time >= found.after AND time < found.closes AND {last} >= found.opens"""
     is_timed = "named_admission IS NULL" if kind == "code" else "true"
+    must_be_near = "named_stay IS NULL" if kind == "interval" else is_timed
     return f"""
         SELECT linked.*, coalesce({own_stay}, found.key) AS stay,
+            {last} < earliest OR time > latest AS is_far,
             CASE WHEN dropped IS NOT NULL THEN dropped
                 WHEN has_no_id THEN '{Fault.NO_ID}'
                 WHEN patient IS NULL THEN '{Fault.UNKNOWN_ID}'
                 WHEN {is_timed} AND time IS NULL THEN '{Fault.NO_TIME}'
                 WHEN admission IS NULL THEN '{BETWEEN_ADMISSIONS}'
-                WHEN {is_timed} AND ({last} < earliest OR time > latest) THEN '{Fault.OUTSIDE}'
+                WHEN {must_be_near} AND is_far THEN '{Fault.OUTSIDE}'
             END AS reason
         FROM ({in_admission}) linked LEFT JOIN stay_windows found
         ON found.parent = CASE WHEN {own_stay} IS NULL THEN admission END

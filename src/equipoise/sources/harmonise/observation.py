@@ -13,13 +13,15 @@ from equipoise.sources.harmonise.measurements import count_reasons
 from equipoise.sources.harmonise.workspace import Workspace, scan
 
 _INTERVALS_OF_SILENCE = 2
+_HOURS_OF_SILENCE = 6
 
 
 def follow_up(stays: pd.DataFrame, measurements: Sequence[Path], workspace: Workspace) -> pd.Series:
-    """Hours to discharge, or to two of the stay's usual intervals after its last measurement.
+    """Hours to discharge, or to where the silence after the last measurement is no mere pause.
 
-    The usual interval is the mean step between the hours that have a measurement: one hour in an
-    ICU, and more on a ward, where a quiet evening before discharge is no loss of records.
+    A pause lasts up to 6 hours, or two of the stay's usual intervals if that is longer, as on a
+    ward. The usual interval is the mean step between the hours that have a measurement. Where an
+    extract stops at the same hour of every stay, follow-up ends one interval after that hour.
     """
     length = stays["discharged"] - stays["admitted"]
     seen = workspace.arrow(f"""
@@ -31,7 +33,9 @@ def follow_up(stays: pd.DataFrame, measurements: Sequence[Path], workspace: Work
     if len(seen):
         seen = seen.set_index("stay").reindex(stays["stay"]).set_axis(stays.index)
         interval = (seen["span"] / (seen["hours"] - 1)).fillna(1.0)
-        reach = seen["last"] + _INTERVALS_OF_SILENCE * interval - stays["admitted"]
+        last = seen["last"] - stays["admitted"]
+        pause = (_INTERVALS_OF_SILENCE * interval).clip(lower=_HOURS_OF_SILENCE)
+        reach = np.minimum(last + pause, last.max() + interval)
         length = np.minimum(length, reach.fillna(0.0).clip(lower=0.0))
     return (length * 3600).round() / 3600
 

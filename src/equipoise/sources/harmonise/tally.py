@@ -27,7 +27,7 @@ class Fault(StrEnum):
     NO_ICD_VERSION = "ICD version is neither 9 nor 10"
 
 
-_ADVICE = {
+ADVICE = {
     Fault.UNKNOWN_ID: "Check that the tables spell their ids alike.",
     Fault.OUTSIDE: "Check that all tables' times are on one clock.",
     Fault.OUT_OF_RANGE: "Check the units.",
@@ -50,7 +50,7 @@ class Tally:
         self._rows[table, str(reason or KEPT)] += int(rows)
 
     def remark(self, table: str, remark: str, rows: int) -> None:
-        """Count kept rows that lost a cell."""
+        """Count rows that were kept in spite of a flaw."""
         self._remarks[table, remark] += int(rows)
 
     def refuse_if_mostly(self, faulty: int, rows: int, problem: str) -> None:
@@ -68,7 +68,7 @@ class Tally:
             faults.total(),
             faults.total() + self._rows[table, KEPT],
             f"Most of {self.origin(table)} would be dropped, chiefly as: {worst}. "
-            f"{_ADVICE.get(worst, '')}".rstrip(),
+            f"{ADVICE.get(worst, '')}".rstrip(),
         )
 
     def table(self) -> pd.DataFrame:

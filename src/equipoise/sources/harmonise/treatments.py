@@ -14,8 +14,8 @@ from equipoise.sources.engines.failures import reading
 from equipoise.sources.harmonise.cells import as_stored, finite, text
 from equipoise.sources.harmonise.links import Linker
 from equipoise.sources.harmonise.measurements import beside, count_reasons, distinct_rows
-from equipoise.sources.harmonise.tally import Fault
-from equipoise.sources.harmonise.workspace import scan
+from equipoise.sources.harmonise.tally import ADVICE, Fault
+from equipoise.sources.harmonise.workspace import Workspace, scan
 from equipoise.sources.names import snake
 from equipoise.sources.settings import SourceSettings
 
@@ -31,7 +31,8 @@ _LOOKUP = pa.schema(
 EMPTY = """SELECT NULL::BIGINT AS admission, NULL::BIGINT AS stay, NULL::VARCHAR AS treatment,
     NULL::VARCHAR AS treatment_class, NULL::VARCHAR AS kind, NULL::DOUBLE AS start,
     NULL::DOUBLE AS "end", NULL::DOUBLE AS dose, NULL::VARCHAR AS unit, NULL::VARCHAR AS route,
-    NULL::DOUBLE AS norepinephrine_rate, false AS lost_dose, NULL::VARCHAR AS reason LIMIT 0"""
+    NULL::DOUBLE AS norepinephrine_rate, false AS lost_dose, false AS is_far,
+    NULL::VARCHAR AS reason LIMIT 0"""
 
 
 def write_treatments(
@@ -56,9 +57,7 @@ def write_treatments(
             workspace.store("spellings", beside(counts, pa.Table.from_pylist(entries, _LOOKUP)))
             files.append(workspace.write(_converted(linked)))
             count_reasons(workspace, part.table, files[-1])
-            lost = f"SELECT count(*) FROM {scan(files[-1:])} WHERE lost_dose AND reason IS NULL"
-            remark = "kept without its dose, which is not a number"
-            tally.remark(part.table, remark, workspace.rows(lost)[0][0])
+            _remark_on_kept(part.table, files[-1], workspace)
     return files or [workspace.write(EMPTY)]
 
 
@@ -70,6 +69,17 @@ def named_drug(written: str, route: str | None, settings: SourceSettings) -> Dru
         if drug(name).name == found.name:
             return Drug(found.name, group.strip().lower(), found.known)
     return found
+
+
+def _remark_on_kept(table: str, file: Path, workspace: Workspace) -> None:
+    [(kept, lost_dose, far)] = workspace.rows(f"""
+        SELECT count(*), count(*) FILTER (lost_dose), count(*) FILTER (is_far)
+        FROM {scan([file])} WHERE reason IS NULL""")
+    tally = workspace.tally
+    tally.remark(table, "kept without its dose, which is not a number", lost_dose)
+    tally.remark(table, f"kept with the stay that it names, although {Fault.OUTSIDE}", far)
+    problem = f"Most of {tally.origin(table)} lies {Fault.OUTSIDE}. {ADVICE[Fault.OUTSIDE]}"
+    tally.refuse_if_mostly(far, kept, problem)
 
 
 def _columns(rows: ibis.Table) -> dict[str, ibis.Value]:
@@ -116,7 +126,7 @@ def _converted(linked: str) -> str:
             way AS route,
             CASE WHEN rate > 0 AND rate <= highest THEN rate * equivalent END
                 AS norepinephrine_rate,
-            has_dose AND dose IS NULL AS lost_dose,
+            has_dose AND dose IS NULL AS lost_dose, is_far,
             CASE WHEN reason IS NOT NULL THEN reason
                 WHEN verdict IS NOT NULL THEN verdict
                 WHEN until < time THEN '{Fault.BACKWARDS}'

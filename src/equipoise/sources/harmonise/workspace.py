@@ -19,7 +19,7 @@ from equipoise.sources.settings import SourceSettings
 
 @dataclass
 class Workspace:
-    """The SQL that runs here is fixed text. Users' names reach it only as rows of a table."""
+    """Users' text reaches the SQL that runs here only as rows of a table, or through `literal`."""
 
     duckdb: ibis.BaseBackend
     folder: Path

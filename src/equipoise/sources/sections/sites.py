@@ -157,8 +157,8 @@ def _methods(formats: set[str], settings: SourceSettings) -> str:
         "Records were mapped to one dictionary of concepts and converted to its units. Values "
         "outside its plausible ranges were dropped, and results beyond an assay's limit were set "
         "to that limit. A result counted from when it was available, where the source says so. "
-        "Follow-up ended at discharge or, if measurements stopped earlier, two of the stay's "
-        "usual charting intervals after the last one."
+        "Follow-up ended at discharge or, if measurements stopped earlier, 6 h (or two of the "
+        "stay's usual charting intervals, if longer) after the last one."
     )
     if any(name.startswith("mimic") or name == "eicu" for name in formats):
         text += (
