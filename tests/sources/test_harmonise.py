@@ -1,5 +1,7 @@
 """The step that all formats share, fed with plain tables."""
 
+# ruff: noqa: E501
+
 import gc
 from dataclasses import replace
 

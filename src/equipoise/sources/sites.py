@@ -25,7 +25,7 @@ from equipoise.sources.settings import SourceSettings
 SIMULATED_MARKER = "SIMULATED.txt"
 
 logger = logging.getLogger(__name__)
-Place = TypeVar("Place", Path, ServerTable)
+Place = TypeVar("Place")
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def write_measurements(
             files.append(workspace.write(_converted(linked)))
             count_reasons(workspace, part.table, files[-1])
     files = files or [workspace.write(EMPTY)]
-    if derivations := _derivations({spelling.concept.name for spelling in everything}):
+    if derivations := _derivations(everything, workspace.settings):
         workspace.run(f"CREATE OR REPLACE VIEW kept AS FROM {scan(files)} WHERE reason IS NULL")
         files.append(workspace.write(" UNION ALL ".join(derivations)))
     return files, _units(everything)
@@ -195,18 +195,19 @@ def _converted(linked: str) -> str:
             AND linked.unit IS NOT DISTINCT FROM spellings.unit)"""
 
 
-def _derivations(present: set[str]) -> list[str]:
+def _derivations(spellings: Sequence[Spelling], settings: SourceSettings) -> list[str]:
     """Queries on the view `kept` for results that follow from others of the same moment."""
-    queries = []
+    present, queries = {spelling.concept.name for spelling in spellings}, []
+    ignored = {concept(name).name for name in settings.ignored_concepts}
     for entry in concepts().values():
-        if entry.also and entry.name in present:
+        if entry.also and entry.name in present and entry.also not in ignored:
             queries.append(f"""
                 SELECT line.* REPLACE ({literal(entry.also)} AS concept)
                 FROM (FROM kept WHERE concept = {literal(entry.name)}) line
                 ANTI JOIN (FROM kept WHERE concept = {literal(entry.also)}) wider
                 USING (admission, time, value)""")
         parts = entry.sum_of or entry.percent_of
-        if parts and present.issuperset(parts):
+        if parts and present.issuperset(parts) and entry.name not in ignored:
             names = ", ".join(map(literal, (entry.name, *parts)))
             terms = [f"max(value) FILTER (concept = {literal(part)})" for part in parts]
             formula = " + ".join(terms) if entry.sum_of else f"round({' * '.join(terms)} / 100, 6)"
