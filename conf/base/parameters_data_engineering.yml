@@ -45,3 +45,20 @@ data_engineering:
     time_zone: null
     # Other values of the six settings above for some files, as {"berlin/*": {encoding: cp1252}}.
     files: {}
+
+  # CLIF, OMOP and MEDS; see docs/common-models.md. False reads their ICU stays only.
+  ward_stays: true
+  omop:
+    # Visits that are admissions: inpatient, ICU and observation. So is any visit with a detail in
+    # an ICU or on a ward, or that has a source of admission and lasts over 24 hours.
+    admission_concepts: [9201, 262, 8717, 32037, 581385]
+    # The standard ICU, then the units of MIMIC-IV's conversion.
+    icu_concepts: [32037, 763903, 4149943, 4305366, 40481392]
+    # Inpatient visit and hospital, then the wards of MIMIC-IV's conversion.
+    ward_concepts:
+      [9201, 8717, 581383, 4147111, 4148511, 4148517, 4149946, 4150070, 4150076, 4150086, 4160026,
+       4305525, 38004515]
+    # Values of drug_type_concept_id that mean administered. All others count as ordered.
+    given_drug_types: [32818, 38000179, 38000180, 43542356, 43542357, 43542358, 581373]
+  # What a MEDS data set's codes mean. Null is the map of MIMIC-IV's conversion.
+  meds_codes: null

@@ -53,6 +53,7 @@ class CsvLayout:
     skip_rows: int = 0
     """Lines above the header."""
     encoding_advice: str = ""
+    has_quoting: bool = True
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from equipoise.model import Settings
+from equipoise.sources.common_model_settings import CodeMap, OmopSettings
 from equipoise.sources.plain.settings import PlainSettings
 
 
@@ -43,3 +44,6 @@ class SourceSettings(Settings):
     memory_gb: float = Field(ge=0.25)
     databases: list[DatabaseSettings]
     plain: PlainSettings
+    ward_stays: bool
+    omop: OmopSettings
+    meds_codes: CodeMap | None

@@ -157,21 +157,19 @@ def _locate(
     listed: Mapping[str, list[Place]], form: Format, settings: SourceSettings, origin: str
 ) -> dict[str, Place]:
     places: dict[str, Place] = {}
-    missing: list[TableSpec] = []
-    for spec in form.tables(settings):
-        names = dict.fromkeys(snake(name) for name in (spec.name, *spec.other_names))
+    specs: Sequence[TableSpec] = form.tables(settings)
+    for spec in specs:
+        names = dict.fromkeys(map(snake, (spec.name, *spec.other_names)))
         found = [place for name in names for place in listed.get(name, [])]
         if len(found) > 1:
             both = " and ".join(map(str, found))
             raise InputError(f"{both} would both be the table {spec.name}. Keep one.")
         if found:
             places[spec.name] = found[0]
-        elif spec.required:
-            missing.append(spec)
-    replaced = {spec.stands_for for spec in form.tables(settings) if spec.name in places}
-    missing = [spec for spec in missing if spec.name not in replaced]
+    covered = {*places, *(one.stands_for for one in specs if one.name in places)}
+    missing = [one for one in specs if one.required and one.name not in covered]
     if missing:
-        lacking = ", ".join(spec.name for spec in missing)
+        lacking = ", ".join(one.name for one in missing)
         problem = f"{origin} is read as {form.name}, but has no table {lacking}."
         raise InputError(f"{problem} {missing[0].advice}".strip())
     return places

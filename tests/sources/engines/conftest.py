@@ -1,7 +1,9 @@
 import pytest
+from tests.sources.common_model_sites import clif, meds, omop, plain
 from tests.sources.native_sites import Result, eicu, mimic_iii, mimic_iv, write
 
 SITES = {"mimic_iii": mimic_iii, "mimic_iv": mimic_iv, "eicu": eicu}
+SITES |= {"clif": clif, "omop": omop, "meds": meds, "plain": plain}
 
 
 @pytest.fixture(scope="session", params=SITES)

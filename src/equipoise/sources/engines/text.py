@@ -102,6 +102,7 @@ class TextFile:
                 ),
                 arrow_csv.ParseOptions(
                     delimiter=self.layout.delimiter,
+                    quote_char='"' if self.layout.has_quoting else False,
                     newlines_in_values=True,
                     invalid_row_handler=skip_if_blank,
                 ),

@@ -71,3 +71,19 @@ class Cells:
                 "Write the whole column as timestamps, such as 2020-03-04 08:15 or "
                 "2020-03-04T08:15+01:00, or as numbers of hours."
             )
+
+
+def refuse_mixed_zones(tables: Sequence[Cells]) -> None:
+    columns = [
+        (f"{cells.table.origin}, column {name}", column, cells.table.settings.time_zone)
+        for cells in tables
+        for name, column in cells.timestamps.items()
+        if column.has_clock
+    ]
+    local = [where for where, column, zone in columns if column.lacks_zones and not zone]
+    placed = [where for where, column, zone in columns if column.has_zones or zone]
+    if local and placed:
+        raise InputError(
+            f"{local[0]} has times without a UTC offset, but {placed[0]} has times in a known "
+            "zone. Name the zone of those without in data_engineering.plain.time_zone."
+        )

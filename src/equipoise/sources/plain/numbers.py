@@ -15,6 +15,8 @@ MISSING = ("", "na", "n/a", "nan", "nat", "null", "<na>", "#n/a", "#nv", "\\n", 
 """How programs write an empty cell, in lower case."""
 
 _BARE = "^-?[0-9]+([.][0-9]+)?$"
+_KINDS = ["written", "filled", "bare", "numeric", "ornate", "padded"]
+_KINDS += ["only_point", "only_comma", "either_point", "either_comma"]
 _SURELY = 20  # one mark must be this many times commoner to settle cells that fit both
 
 
@@ -90,7 +92,7 @@ def survey_numbers(
 def _count_spellings(rows: ibis.Table, names: Sequence[str]) -> pd.DataFrame:
     """Patterns are tried on each distinct text, of which a column of numbers has few."""
     if not names:
-        rows, names = rows.select(none=ibis.null("string")).limit(0), ["none"]
+        return pd.DataFrame(columns=_KINDS, dtype="int64")
     distinct = ibis.union(
         *(
             rows.group_by(cell=rows[name]).agg(n=rows.count()).mutate(place=ibis.literal(place))

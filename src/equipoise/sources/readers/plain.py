@@ -8,7 +8,7 @@ import ibis
 from equipoise.errors import InputError
 from equipoise.sources.contract import Events, Format, Records, Source, TableSpec
 from equipoise.sources.names import snake
-from equipoise.sources.plain.cells import Cells, PlainTable
+from equipoise.sources.plain.cells import Cells, PlainTable, refuse_mixed_zones
 from equipoise.sources.plain.layout import find_layout
 from equipoise.sources.plain.numbers import filled
 from equipoise.sources.plain.results import COLUMN_ADVICE, read_results
@@ -74,7 +74,7 @@ def _read(source: Source) -> Records:
     procedures = [_procedures(table) for table in tables["procedures"]]
     parts = (*results, *treatments, *procedures)
     everything = [stay_cells, *(cells for _, cells, _ in parts)]
-    _refuse_mixed_zones(everything)
+    refuse_mixed_zones(everything)
     return Records(
         stays=stays,
         stays_table=tables["stays"][0].name,
@@ -141,21 +141,6 @@ def _procedures(table: PlainTable) -> tuple[Events, Cells, list[str]]:
     cells = table.read(["time"], [])
     times = {name: cells.time(name) for name in table.present("time")}
     return Events(table.name, table.rows.select(*_REQUIRED["procedures"], **times)), cells, []
-
-
-def _refuse_mixed_zones(tables: Sequence[Cells]) -> None:
-    columns = [
-        (f"{cells.table.origin}, column {name}", column, cells.table.settings.time_zone)
-        for cells in tables
-        for name, column in cells.timestamps.items()
-    ]
-    local = [where for where, column, zone in columns if column.lacks_zones and not zone]
-    placed = [where for where, column, zone in columns if column.has_zones or zone]
-    if local and placed:
-        raise InputError(
-            f"{local[0]} has times without a UTC offset, but {placed[0]} has times in a known "
-            "zone. Name the zone of those without in data_engineering.plain.time_zone."
-        )
 
 
 FORMAT = Format("plain", _specs, _read, _recognise, csv_layout=find_layout)

@@ -1,7 +1,7 @@
 # With one of these words, a text is not the drug that it mentions, and is kept under its own name.
 false_friends:
   [placebo, inv, without, allergy, level, lock, flush, volume, lidocaine, bupivacaine, racemic,
-   epipen, "1:1000", neomycin, polymyxin]
+   epipen, auto injector, "1:1000", neomycin, polymyxin]
 
 # Routes, as a route column spells them.
 routes:

@@ -78,6 +78,17 @@ labs:
   52074: [monocytes_absolute, monocyte]
   52075: [neutrophils_absolute, neutrophil]
   52769: [lymphocytes_absolute, lymphocyte]
+  # Their labels would do, but MEDS has only the ids.
+  50863: [alkaline_phosphatase, alkaline]
+  50868: [anion_gap, anion gap]
+  50883: [bilirubin_direct, bilirubin]
+  50889: [crp, reactive]
+  50976: [total_protein, protein]
+  51007: [uric_acid, uric]
+  51214: [fibrinogen, fibrinogen]
+  51274: [pt, pt]
+  52069: [basophils_absolute, basophil]
+  52073: [eosinophils_absolute, eosinophil]
 lab_units:
   mimic-iii: {51133: /µL, 51253: /µL}
   mimic-iv: {51253: /µL, 52769: /µL}

@@ -1,0 +1,115 @@
+"""CLIF 2.0 and 2.1, the Common Longitudinal ICU data Format."""
+
+from collections.abc import Mapping
+
+import ibis
+
+from equipoise.sources.contract import Events, Format, Records, Source
+from equipoise.sources.expressions import reason
+from equipoise.sources.plain.layout import find_layout
+from equipoise.sources.readers.clif import measurements, treatments
+from equipoise.sources.readers.clif.tables import TABLES
+from equipoise.sources.readers.common_models.columns import optional, with_timestamps
+from equipoise.sources.readers.common_models.stays import (
+    judged_stays,
+    of_admitted_patients,
+    stays_from_locations,
+)
+
+_SETTINGS = (("icu", "icu"), ("ward", "ward"), ("stepdown", "ward"))
+_NOTE = "CLIF does not mark fluid boluses, and its 2.x tables have no urine output."
+
+
+def read(source: Source) -> Records:
+    tables, settings = with_timestamps(source, ("_dttm",)), source.settings
+    admissions = _admissions(tables)
+    infusions = treatments.infusions(tables, settings.rate_holds_for)
+    running = None
+    if infusions:
+        running = infusions[0].rows.filter(ibis._.dose.fill_null(1) > 0, ibis._.dropped.isnull())
+    return Records(
+        stays=judged_stays(_stays(tables["adt"], admissions), running, "admission_id", settings),
+        admissions=admissions,
+        stays_table="adt",
+        admissions_table="hospitalization",
+        measurements=measurements.read(tables, settings.lab_delay),
+        treatments=[*infusions, *treatments.doses(tables)],
+        diagnoses=_codes(tables, "hospital_diagnosis", "diagnosis_code"),
+        procedures=_codes(tables, "patient_procedures", "procedure_code"),
+        comfort_care=_comfort_care(tables, admissions),
+        notes=[_NOTE],
+    )
+
+
+def _admissions(tables: Mapping[str, ibis.Table]) -> ibis.Table:
+    rows = tables["hospitalization"].left_join(tables["patient"], "patient_id")
+    outcome = rows.discharge_category.strip().lower()
+    is_hispanic = optional(rows, "ethnicity_category").lower() == "hispanic"
+    return rows.select(
+        "patient_id",
+        admission_id=rows.hospitalization_id,
+        admitted=rows.admission_dttm,
+        discharged=rows.discharge_dttm,
+        age=rows.age_at_admission,
+        sex=rows.sex_category,
+        died=outcome == "expired",
+        death_time=optional(rows, "death_dttm", "timestamp"),
+        ethnicity=is_hispanic.ifelse("Hispanic", optional(rows, "race_category")),
+        language=optional(rows, "language_category"),
+        admission_type=optional(rows, "admission_type_category"),
+    )
+
+
+def _stays(moves: ibis.Table, admissions: ibis.Table) -> ibis.Table:
+    owners = admissions.select("patient_id", "admission_id", left=admissions.discharged)
+    rows = moves.join(owners, moves.hospitalization_id == owners.admission_id)
+    # Some sites leave a row open and let the next one, or the discharge, end it.
+    following = rows.in_dttm.lead().over(group_by="admission_id", order_by="in_dttm")
+    locations = rows.select(
+        "patient_id",
+        "admission_id",
+        admitted=rows.in_dttm,
+        discharged=ibis.coalesce(rows.out_dttm, following, rows.left),
+        setting=rows.location_category.strip().lower().cases(*_SETTINGS),
+        care_unit=optional(rows, "location_type").fill_null(optional(rows, "location_name")),
+        hospital=optional(rows, "hospital_id"),
+    )
+    return stays_from_locations(locations, ("care_unit", "hospital"))
+
+
+def _codes(tables: Mapping[str, ibis.Table], name: str, column: str) -> list[Events]:
+    if name not in tables:
+        return []
+    rows = tables[name]
+    system = rows[f"{column}_format"].upper()
+    codes = rows.select(
+        admission_id=rows.hospitalization_id,
+        code=rows[column],
+        icd_version=system.re_extract("ICD[^0-9]*(9|10)", 1),
+        time=optional(rows, "procedure_billed_dttm", "timestamp"),
+        dropped=reason((~system.contains("ICD"), "not an ICD code")),
+    )
+    return [Events(name, codes)]
+
+
+def _comfort_care(tables: Mapping[str, ibis.Table], admissions: ibis.Table) -> list[Events]:
+    if "code_status" not in tables:
+        return []
+    rows = tables["code_status"]
+    is_comfort = (rows.code_status_category.upper() == "AND").fill_null(False)  # natural death
+    orders = rows.select(
+        "patient_id", time=rows.start_dttm, dropped=reason((~is_comfort, "another code status"))
+    )
+    return [Events("code_status", of_admitted_patients(orders, admissions))]
+
+
+FORMAT = Format(
+    "clif",
+    lambda _: TABLES,
+    read,
+    recognise=lambda names, _: (
+        any(f"clif_{spec.name}" in names for spec in TABLES)
+        or {"hospitalization", "adt"} <= set(names)
+    ),
+    csv_layout=find_layout,
+)

@@ -1,0 +1,85 @@
+"""CLIF's vitals, labs, coma scores and FiO2. Its categories are aliases in the dictionary."""
+
+from collections.abc import Mapping
+
+import ibis
+
+from equipoise.sources.contract import Events
+from equipoise.sources.expressions import later, reason
+from equipoise.sources.readers.common_models.columns import decimal, optional
+
+NO_NUMBER = "text, not a number"
+
+# Where CLIF's unit is not the dictionary's, a row without a unit is in CLIF's.
+_OWN_UNITS = (("calcium_ionized", "mg/dL"), ("troponin_i", "ng/L"), ("troponin_t", "ng/L"))
+_LINE = "(^|[^a-z])(arterial|art|abp|a-?line|invasive)([^a-z]|$)"
+_NO_LINE = "non.?invasive|cuff|nibp|mean arterial (blood )?pressure"
+
+
+def read(tables: Mapping[str, ibis.Table], lab_delay: float) -> list[Events]:
+    readers = {
+        "vitals": _vitals,
+        "labs": lambda rows: _labs(rows, lab_delay),
+        "patient_assessments": _coma_scores,
+        "respiratory_support": _oxygen,
+    }
+    return [
+        Events(name, reader(tables[name])) for name, reader in readers.items() if name in tables
+    ]
+
+
+def _vitals(rows: ibis.Table) -> ibis.Table:
+    category = rows.vital_category.strip().lower()
+    labels = [optional(rows, name).lower() for name in ("meas_site_name", "vital_name")]
+    site, name = (label.re_replace(_NO_LINE, "").re_search(_LINE) for label in labels)
+    is_line = category.isin(["sbp", "dbp", "map"]) & (site | name)
+    return _charted(rows, is_line.ifelse(category + "_arterial", category), rows.vital_value)
+
+
+def _coma_scores(rows: ibis.Table) -> ibis.Table:
+    """As in the other formats, the total is the plain sum, with 1 for an untestable voice.
+
+    Sites' own totals differ for intubated patients, so one is used only where a part is missing.
+    """
+    category, value = rows.assessment_category.lower(), decimal(rows.numerical_value)
+    value = ((category == "gcs_verbal") & (value == 0)).ifelse(1.0, value)
+    scores = _charted(rows, category, value)
+    parts = [
+        ((scores.concept == f"gcs_{part}") & scores.value.notnull()).ifelse(1, 0)
+        for part in ("eye", "verbal", "motor")
+    ]
+    found = [part.max().over(group_by=["admission_id", "time"]) for part in parts]
+    is_summed = (scores.concept == "gcs_total") & (found[0] + found[1] + found[2] == 3)
+    return scores.mutate(
+        dropped=is_summed.ifelse("a total that is summed from its parts", scores.dropped)
+    )
+
+
+def _oxygen(rows: ibis.Table) -> ibis.Table:
+    rows = rows.filter(rows.fio2_set.notnull())
+    return _charted(rows, ibis.literal("fio2"), rows.fio2_set)
+
+
+def _charted(rows: ibis.Table, concept: ibis.Value, value: ibis.Value) -> ibis.Table:
+    return rows.select(
+        admission_id=rows.hospitalization_id,
+        concept=concept,
+        time=rows.recorded_dttm,
+        value=decimal(value),
+        dropped=reason((value.isnull(), NO_NUMBER), (concept.isnull(), "in no category")),
+    )
+
+
+def _labs(rows: ibis.Table, delay: float) -> ibis.Table:
+    drawn = optional(rows, "lab_collect_dttm", "timestamp")
+    value = decimal(rows.lab_value_numeric).fill_null(decimal(optional(rows, "lab_value")))
+    unit = optional(rows, "reference_unit").strip().nullif("")
+    return rows.select(
+        admission_id=rows.hospitalization_id,
+        concept=rows.lab_category,
+        time=drawn.fill_null(rows.lab_result_dttm),
+        available=rows.lab_result_dttm.fill_null(later(drawn, delay)),
+        value=value,
+        unit=unit.fill_null(rows.lab_category.lower().cases(*_OWN_UNITS)),
+        dropped=reason((value.isnull(), NO_NUMBER), (rows.lab_category.isnull(), "in no category")),
+    )

@@ -1,0 +1,1 @@
+"""What the readers of CLIF, OMOP and MEDS share."""

@@ -1,0 +1,77 @@
+"""MEDS, the Medical Event Data Standard, with a map that says what a data set's codes mean."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import ibis
+
+from equipoise.errors import InputError
+from equipoise.sources.common_model_settings import CodeMap
+from equipoise.sources.contract import NOT_ASKED_FOR, Events, Format, Records, Source, TableSpec
+from equipoise.sources.names import vocabulary
+from equipoise.sources.readers.common_models.columns import decimal, optional, with_timestamps
+from equipoise.sources.readers.common_models.stays import judged_stays, of_admitted_patients
+from equipoise.sources.readers.meds import events as read_events
+from equipoise.sources.readers.meds import stays as read_stays
+from equipoise.sources.readers.meds.codes import matches
+from equipoise.sources.readers.meds.events import TABLE
+
+_SPEC = TableSpec(
+    TABLE,
+    {"subject_id": "int64", "time": "any", "code": "string"},
+    {"numeric_value": "any", "text_value": "string"},
+    advice="A site with a folder named data is read as MEDS.",
+)
+_DOCUMENTS = {"readme", "license", "sha256sums", "changelog", "simulated"}
+_NOTE = "MEDS marks neither fluid boluses nor comfort care, nor which blood a gas was measured in."
+
+
+def read(source: Source) -> Records:
+    settings, rows = source.settings, with_timestamps(source, ("time",))[TABLE]
+    codes = settings.meds_codes or CodeMap(**vocabulary("meds_mimic_iv"))
+    events = rows.select(
+        patient_id=rows.subject_id,
+        time=rows.time,
+        written=rows.code,
+        value=decimal(optional(rows, "numeric_value", "float64")),
+        text=optional(rows, "text_value"),
+    )
+    if not events.filter(matches(events.written, codes.admission)).limit(1).count().execute():
+        raise InputError(
+            f"{source.origins[TABLE]} has no code like {codes.admission[0]}. Say what its codes "
+            "mean in data_engineering.meds_codes."
+        )
+    admissions = read_stays.admissions(events, codes)
+    infusions = [read_events.infusions(events, codes)] if codes.infusion_start else []
+    given = [read_events.doses(events, codes.given, "given")] if codes.given else []
+    ordered = [read_events.doses(events, codes.ordered, "ordered")] if codes.ordered else []
+    results = [read_events.results(events, codes, settings)]
+    diagnoses, procedures = (
+        [read_events.icd_codes(events, templates, admissions)] if templates else []
+        for templates in (codes.diagnoses, codes.procedures)
+    )
+    parts = [*results, *infusions, *given, *ordered, *diagnoses, *procedures]
+    unused = events.count().execute() - sum(part.rows.count().execute() for part in parts)
+
+    def admitted(found: Sequence[Events]) -> list[Events]:
+        return [replace(part, rows=of_admitted_patients(part.rows, admissions)) for part in found]
+
+    charted: ibis.Table | None = next((part.rows for part in (*infusions, *given)), None)
+    stays = read_stays.stays(events, codes, admissions)
+    return Records(
+        stays=judged_stays(stays, charted, "patient_id", settings),
+        admissions=admissions,
+        measurements=admitted(results),
+        treatments=admitted([*infusions, *given, *ordered]),
+        diagnoses=admitted(diagnoses),
+        procedures=admitted(procedures),
+        skipped={(TABLE, f"{NOT_ASKED_FOR}, or a part of a stay or an infusion"): int(unused)},
+        notes=[_NOTE],
+    )
+
+
+def _recognise(names: Collection[str], _: object) -> bool:
+    return TABLE in names and ("metadata" in names or set(names) <= {TABLE, *_DOCUMENTS})
+
+
+FORMAT = Format("meds", lambda _: [_SPEC], read, _recognise)

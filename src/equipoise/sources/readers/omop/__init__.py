@@ -1,0 +1,53 @@
+"""The OMOP Common Data Model, versions 5.3 and 5.4."""
+
+from dataclasses import replace
+
+from equipoise.sources.contract import Format, Records, Source
+from equipoise.sources.readers.common_models.columns import with_timestamps
+from equipoise.sources.readers.common_models.stays import judged_stays
+from equipoise.sources.readers.omop import codes, drugs, measurements, visits
+from equipoise.sources.readers.omop.tables import layout, specs
+
+
+def read(source: Source) -> Records:
+    tables, settings = with_timestamps(source, ("_date", "_datetime")), source.settings
+    admissions, stays, notes = visits.read(tables, settings.omop)
+    results, dated_results = measurements.read(tables, settings)
+    treatments, given, drug_notes = drugs.read(tables, settings.omop)
+    if dated_results:
+        notes.append(
+            "These results have dates without a time of day, so each counts from the end of its "
+            f"day: {', '.join(dated_results)}."
+        )
+    parts = {
+        "measurements": results,
+        "treatments": treatments,
+        "diagnoses": codes.read(tables, "condition_occurrence"),
+        "procedures": codes.read(tables, "procedure_occurrence"),
+    }
+    linked = {
+        name: [replace(part, rows=visits.linked(part.rows, admissions)) for part in found]
+        for name, found in parts.items()
+    }
+    return Records(
+        stays=judged_stays(stays, given, "patient_id", settings),
+        admissions=admissions,
+        stays_table="visit_detail",
+        admissions_table="visit_occurrence",
+        measurements=linked["measurements"],
+        treatments=linked["treatments"],
+        diagnoses=linked["diagnoses"],
+        procedures=linked["procedures"],
+        notes=[*notes, *drug_notes],
+    )
+
+
+FORMAT = Format(
+    "omop",
+    specs,
+    read,
+    recognise=lambda names, _: (
+        "visit_occurrence" in names or {"person", "drug_exposure"} <= set(names)
+    ),
+    csv_layout=layout,
+)

@@ -1,0 +1,99 @@
+"""OMOP's drug exposures, which are coded as products, under their ingredients' names."""
+
+from collections.abc import Mapping
+
+import ibis
+
+from equipoise.sources.common_model_settings import OmopSettings
+from equipoise.sources.contract import Events
+from equipoise.sources.drugs import drug
+from equipoise.sources.expressions import reason
+from equipoise.sources.names import vocabulary
+from equipoise.sources.readers.common_models.columns import decimal, optional
+from equipoise.sources.readers.omop.tables import are_mostly_dates, moment
+
+Tables = Mapping[str, ibis.Table]
+
+
+def read(
+    tables: Tables, settings: OmopSettings
+) -> tuple[list[Events], ibis.Table | None, list[str]]:
+    """The exposures, those that show who was treated when (if they have times), and notes."""
+    if "drug_exposure" not in tables:
+        return [], None, []
+    rows = _with_names(tables)
+    start, end = moment(rows, "drug_exposure_start"), moment(rows, "drug_exposure_end")
+    is_given = rows.drug_type_concept_id.isin(settings.given_drug_types)
+    is_dated_end = optional(rows, "drug_exposure_end_datetime", "timestamp").isnull()
+    end = (is_dated_end & (end < start)).ifelse(start, end)
+    unit = optional(rows, "dose_unit_source_value")
+    quantity = decimal(optional(rows, "quantity", "float64"))
+    exposures = rows.select(
+        patient_id=rows.person_id,
+        visit=optional(rows, "visit_occurrence_id", "int64"),
+        treatment=rows.name,
+        kind=is_given.ifelse("given", "ordered"),
+        start=start,
+        end=end,
+        # A quantity without a unit counts tablets or vials, and conversions write 0 for unknown.
+        dose=unit.notnull().ifelse(quantity.nullif(0), ibis.null("float64")),
+        unit=unit,
+        route=optional(rows, "route_concept_id", "int64").cases(
+            *vocabulary("omop")["routes"].items(), else_=optional(rows, "route_source_value")
+        ),
+        dropped=reason((~is_given & (end < start), "stopped before it was due to start")),
+    )
+    best = rows.filter(is_given), exposures.filter(exposures.kind == "given")
+    notes = ["OMOP has no infusion rates, and does not mark fluid boluses."]
+    if not best[0].count().execute():
+        notes.append(
+            "No drug is of a type in data_engineering.omop.given_drug_types: all count as ordered."
+        )
+        best = rows, exposures
+    if has_dates := are_mostly_dates(best[0], "drug_exposure_start"):
+        notes.append("Most drugs have a date without a time of day, which no hourly study can use.")
+    events = Events("drug_exposure", exposures, _ingredients_of_other_products(tables))
+    return [events], None if has_dates else best[1], notes
+
+
+def _with_names(tables: Tables) -> ibis.Table:
+    """A product's name says more than its ingredient, as in `lidocaine / epinephrine`."""
+    rows, ingredients = tables["drug_exposure"], vocabulary("omop")["ingredients"]
+    ids = rows.drug_concept_id
+    if "concept" in tables:
+        concepts = tables["concept"].filter(ibis._.concept_id != 0)
+        rows = rows.left_join(concepts, ids == concepts.concept_id)
+    if "concept_ancestor" in tables:
+        links = tables["concept_ancestor"]
+        links = links.filter(links.ancestor_concept_id.isin(list(ingredients)))
+        links = links.group_by("descendant_concept_id").agg(parent=links.ancestor_concept_id.min())
+        rows = rows.left_join(links, rows.drug_concept_id == links.descendant_concept_id)
+    written = optional(rows, "drug_source_value")
+    parent = optional(rows, "parent", "int64").fill_null(rows.drug_concept_id)
+    ingredient = parent.cases(*ingredients.items()) + (" " + written).fill_null("")
+    unnamed = "concept " + rows.drug_concept_id.nullif(0).cast("string")
+    words = written.re_search("[A-Za-z]").ifelse(written, ibis.null("string"))
+    name = ibis.coalesce(optional(rows, "concept_name"), ingredient, words, unnamed, written)
+    return rows.mutate(name=name)
+
+
+def _ingredients_of_other_products(tables: Tables) -> dict[str, str]:
+    """So that `metformin 500 MG` and `metformin 850 MG` are one treatment, like known drugs."""
+    concepts, links = tables.get("concept"), tables.get("concept_ancestor")
+    if concepts is None or links is None or "concept_class_id" not in concepts.columns:
+        return {}
+    used = tables["drug_exposure"].select("drug_concept_id").distinct()
+    products = used.join(concepts, used.drug_concept_id == concepts.concept_id)
+    products = products.select("drug_concept_id", product=products.concept_name)
+    parents = concepts.filter(concepts.concept_class_id == "Ingredient")
+    parents = parents.select(parent=parents.concept_id, ingredient=parents.concept_name)
+    pairs = products.join(links, products.drug_concept_id == links.descendant_concept_id)
+    pairs = pairs.join(parents, pairs.ancestor_concept_id == parents.parent)
+    found = pairs.select("product", "ingredient").distinct().to_pandas()
+    return {
+        product: ingredient
+        for product, ingredient in found.drop_duplicates("product", keep=False).to_numpy()
+        # A product that names a known ingredient and is still unknown is a false friend.
+        if not drug(product).known
+        and not (drug(ingredient).known and ingredient.lower() in product.lower())
+    }

@@ -1,0 +1,52 @@
+"""OMOP's measurement table."""
+
+from collections.abc import Mapping
+
+import ibis
+
+from equipoise.sources.contract import Events
+from equipoise.sources.dictionary import concept
+from equipoise.sources.expressions import later, reason
+from equipoise.sources.names import vocabulary
+from equipoise.sources.readers.common_models.columns import decimal, optional
+from equipoise.sources.readers.omop.tables import is_date_only, measured_concepts, moment
+from equipoise.sources.settings import SourceSettings
+
+
+def read(
+    tables: Mapping[str, ibis.Table], settings: SourceSettings
+) -> tuple[list[Events], list[str]]:
+    """The results, and the concepts that mostly lack a time of day."""
+    if "measurement" not in tables:
+        return [], []
+    rows, names = tables["measurement"], measured_concepts(settings)
+    time, ids = moment(rows, "measurement"), rows.measurement_concept_id
+    is_date = is_date_only(rows, "measurement")
+    counts = rows.group_by(id=ids).agg(dates=rows.count(where=is_date), n=rows.count())
+    dated = counts.filter(2 * counts.dates > counts.n).id.to_list()
+    lacks_time = optional(rows, "measurement_datetime", "timestamp").isnull()
+    labs = [one for one, name in names.items() if concept(name).kind == "lab"]
+    value = decimal(rows.value_as_number)
+    results = rows.select(
+        patient_id=rows.person_id,
+        visit=optional(rows, "visit_occurrence_id", "int64"),
+        concept=ids,
+        time=time,
+        available=ibis.cases(
+            (lacks_time | (ids.isin(dated) & is_date), later(time, 24)),
+            (ids.isin(labs), later(time, settings.lab_delay)),
+            else_=time,
+        ),
+        value=value,
+        unit=optional(rows, "unit_concept_id", "int64").cases(
+            *vocabulary("omop")["units"].items(), else_=_unlisted_unit(rows)
+        ),
+        dropped=reason((value.isnull(), "text, not a number")),
+    )
+    return [Events("measurement", results, names)], sorted({names[one] for one in dated})
+
+
+def _unlisted_unit(rows: ibis.Table) -> ibis.Value:
+    """A unit that is known only by its id is still a unit, and must not pass for a missing one."""
+    number = optional(rows, "unit_concept_id", "int64").nullif(0).cast("string")
+    return optional(rows, "unit_source_value").strip().nullif("").fill_null("concept " + number)

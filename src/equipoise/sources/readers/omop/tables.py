@@ -1,0 +1,112 @@
+"""The tables and columns of OMOP that studies use. Ids are 64-bit integers, never floats."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import ibis
+
+from equipoise.sources.contract import ColumnType, CsvLayout, TableSpec
+from equipoise.sources.names import vocabulary
+from equipoise.sources.plain.layout import find_layout
+from equipoise.sources.readers.common_models.columns import optional
+from equipoise.sources.settings import SourceSettings
+
+_NAMES_IN_5_3 = {
+    "discharge_to_concept_id": "discharged_to_concept_id",
+    "admitting_source_value": "admitted_from_source_value",
+}
+_TYPES: Mapping[tuple[str, ...], ColumnType] = {
+    ("vocabulary_id", "concept_class_id", "_value", "_name"): "string",
+    ("_id", "_of_birth"): "int64",
+}
+
+
+def measured_concepts(settings: SourceSettings) -> dict[int, str]:
+    """The dictionary's concept ids, and the ids among the user's `concept_names`."""
+    names = {one: name for name, ids in vocabulary("omop")["measurements"].items() for one in ids}
+    own = settings.concept_names.items()
+    return names | {int(key): name for key, name in own if key.isdecimal() and len(key) < 19}
+
+
+def specs(settings: SourceSettings) -> list[TableSpec]:
+    results = _table(
+        "measurement",
+        "person_id measurement_concept_id measurement_date value_as_number",
+        "visit_occurrence_id measurement_datetime unit_concept_id unit_source_value",
+    )
+    visits = _table(
+        "visit_occurrence",
+        "person_id visit_occurrence_id visit_concept_id visit_start_date visit_end_date",
+        "visit_start_datetime visit_end_datetime discharged_to_concept_id "
+        "admitted_from_source_value",
+    )
+    people = _table(
+        "person",
+        "person_id gender_concept_id year_of_birth",
+        "month_of_birth day_of_birth race_concept_id ethnicity_concept_id race_source_value",
+    )
+    return [
+        replace(people, required=True),
+        replace(visits, required=True, renamed=_NAMES_IN_5_3),
+        _table(
+            "visit_detail",
+            "visit_occurrence_id visit_detail_concept_id visit_detail_start_date "
+            "visit_detail_end_date",
+            "visit_detail_start_datetime visit_detail_end_datetime care_site_id",
+        ),
+        _table("care_site", "care_site_id care_site_name"),
+        _table("death", "person_id death_date", "death_datetime"),
+        replace(results, keep=("measurement_concept_id", measured_concepts(settings))),
+        _table(
+            "drug_exposure",
+            "person_id drug_concept_id drug_exposure_start_date drug_type_concept_id",
+            "visit_occurrence_id drug_exposure_start_datetime drug_exposure_end_date "
+            "drug_exposure_end_datetime quantity dose_unit_source_value route_concept_id "
+            "route_source_value drug_source_value",
+        ),
+        _table(
+            "condition_occurrence",
+            "person_id condition_start_date condition_source_value",
+            "visit_occurrence_id condition_start_datetime condition_source_concept_id",
+        ),
+        _table(
+            "procedure_occurrence",
+            "person_id procedure_date procedure_source_value",
+            "visit_occurrence_id procedure_datetime procedure_source_concept_id",
+        ),
+        _table("concept", "concept_id concept_name", "vocabulary_id concept_class_id"),
+        _table("concept_ancestor", "ancestor_concept_id descendant_concept_id"),
+    ]
+
+
+def _table(name: str, columns: str, options: str = "") -> TableSpec:
+    def typed(names: str) -> dict[str, ColumnType]:
+        return {
+            column: next((kind for ends, kind in _TYPES.items() if column.endswith(ends)), "any")
+            for column in names.split()
+        }
+
+    return TableSpec(name, typed(columns), typed(options), required=False)
+
+
+def layout(file: Path, spec: TableSpec, settings: SourceSettings) -> CsvLayout:
+    """The vocabularies come with tabs, and with quotation marks that are part of the names."""
+    found = find_layout(file, spec, settings)
+    return replace(found, has_quoting=spec.name != "concept" or found.delimiter != "\t")
+
+
+def moment(rows: ibis.Table, stem: str) -> ibis.Value:
+    """A `_datetime` column, or else its mandatory `_date` twin."""
+    twins = (optional(rows, f"{stem}_{kind}", "timestamp") for kind in ("datetime", "date"))
+    return ibis.coalesce(*twins)
+
+
+def is_date_only(rows: ibis.Table, stem: str) -> ibis.Value:
+    """Whether the time of day is missing, or is the midnight that OMOP writes for unknown."""
+    return moment(rows, stem) == rows[f"{stem}_date"]
+
+
+def are_mostly_dates(rows: ibis.Table, stem: str) -> bool:
+    share = is_date_only(rows, stem).ifelse(1, 0).mean().execute()
+    return share is not None and bool(share > 0.5)
