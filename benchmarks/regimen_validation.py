@@ -4,6 +4,7 @@ python -m benchmarks.regimen_validation [--data-sets 200] [--first-seed 1000] [-
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -134,14 +135,11 @@ def _findings(table: pd.DataFrame, significant: pd.Series, data: DataSet) -> dic
     }
 
 
-def main(data_sets: int = 200, first_seed: int = 1000) -> None:
-    """Recovery and the published recipe are slower, and get a tenth and a fifth of the seeds."""
-    seeds = range(first_seed, first_seed + data_sets)
-    some = seeds[: max(data_sets // 10, 2)]
+def report_recovery(seeds: range) -> None:
     for env, cases in (("base", MISSING), ("published", MISSING[:1])):
         settings = _parameters(env).treatment_variation
         for missing in cases:
-            runs = pd.DataFrame(recovery(seed, missing, settings) for seed in track(some, missing))
+            runs = pd.DataFrame(recovery(seed, missing, settings) for seed in track(seeds, missing))
             print(
                 f"Recovery, {env} settings, {missing} missing, {len(runs)} data sets: adjusted "
                 f"Rand index median {runs['index'].median():.3f}, least {runs['index'].min():.3f}, "
@@ -149,15 +147,25 @@ def main(data_sets: int = 200, first_seed: int = 1000) -> None:
                 f"{runs['level'].median():g} ({len(planted.REGIMENS)} planted)",
                 flush=True,
             )
-    further = (no_factor_and_no_switching, simulator_no_factor, simulator_one_factor)
-    for draw in (no_factor, one_factor, *further):
-        own = seeds[: data_sets // 2] if draw in further else seeds
-        runs = pd.DataFrame(
-            study_factors(draw(seed), with_recipe=place < len(own) / 5)
-            for place, seed in enumerate(track(own, draw.__name__))
-        )
-        print(f"\n{draw.__name__}")
-        print(runs.agg(["count", "mean", "median"]).T.round(3).to_string(), flush=True)
+
+
+def report_factors(draw: Callable[[int], DataSet], seeds: range) -> None:
+    """The published recipe is slower, and runs on the first fifth of the data sets."""
+    runs = pd.DataFrame(
+        study_factors(draw(seed), with_recipe=place < len(seeds) / 5)
+        for place, seed in enumerate(track(seeds, draw.__name__))
+    )
+    print(draw.__name__)
+    print(runs.agg(["count", "mean", "median"]).T.round(3).to_string(), end="\n\n", flush=True)
+
+
+def main(data_sets: int = 200, first_seed: int = 1000) -> None:
+    seeds = range(first_seed, first_seed + data_sets)
+    for draw in (no_factor, one_factor):
+        report_factors(draw, seeds)
+    report_recovery(seeds[: max(data_sets // 20, 2)])
+    for draw in (simulator_one_factor, simulator_no_factor, no_factor_and_no_switching):
+        report_factors(draw, seeds[: data_sets // 2])
 
 
 if __name__ == "__main__":

@@ -119,7 +119,7 @@ regimen_factors_section:
   metadata: ${_reporting}
 
 regimen_prognosis_section:
-  type: equipoise.runtime.datasets.FigureSectionDataset
+  type: equipoise.runtime.datasets.TableSectionDataset
   filepath: ${_out}/08_reporting/treatment_variation/prognosis.json
   metadata: ${_reporting}
 

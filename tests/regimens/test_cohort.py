@@ -124,6 +124,8 @@ def test_names_and_units_are_unified_and_an_adjuvant_joins_its_regimen(study):
 def test_formulations_stay_apart_and_procedures_are_counted(study):
     assert given(study["regimen_cohort"], "402") == {"liposomal doxorubicin": 50}
     assert given(study["regimen_cohort"], "403") == {"stem cell transplant": 2}
+    assert "ibrutinib" in study["regimen_cohort"].unseen
+    assert "stem cell transplant" not in study["regimen_cohort"].unseen
 
 
 def test_labs_are_the_last_known_before_treatment_and_need_no_dictionary(study):

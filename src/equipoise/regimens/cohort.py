@@ -27,6 +27,8 @@ class Cohort:
     """The last result known before treatment: a column per lab."""
     flow: pd.DataFrame
     nonspecific: frozenset[str] = frozenset()
+    unseen: tuple[str, ...] = ()
+    """Listed names that no admission with the diagnosis has, which may be misspelt."""
 
     def require_enough(self) -> None:
         if len(self.admissions) >= _FEWEST_ADMISSIONS:
@@ -100,6 +102,7 @@ def select_cohort(
         labs=labs.loc[kept].reset_index(drop=True),
         flow=flow.table(),
         nonspecific=frozenset(nonspecific),
+        unseen=tuple(sorted(set(listed) - {*records["treatment"], *records["treatment_class"]})),
     )
 
 

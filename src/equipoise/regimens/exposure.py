@@ -34,17 +34,17 @@ def listed_records(
     listed: Sequence[str],
     settings: CohortSettings,
 ) -> pd.DataFrame:
-    """The listed drugs and procedures: `admission, treatment, kind, start, dose, unit`."""
+    """The listed drugs and procedures: the columns of `treatments` that the study uses."""
     drugs = rows_of(treatments, admissions)
     drugs = drugs.mutate(treatment=drugs.treatment.lower())
     if listed:
         drugs = drugs.filter(drugs.treatment.isin(listed) | drugs.treatment_class.isin(listed))
-    columns = ["admission", "treatment", "kind", "start", "dose", "unit"]
+    columns = ["admission", "treatment", "kind", "start", "dose", "unit", "treatment_class"]
     parts = [drugs.filter(drugs.dose.isnull() | (drugs.dose > 0)).select(columns).to_pandas()]
     wanted = [entry for entry in settings.procedures if entry.name.lower() in listed]
     if wanted:
         done = rows_of(procedures, admissions).to_pandas().rename(columns={"time": "start"})
-        done = done.assign(kind="given", dose=1.0, unit=COUNTED)
+        done = done.assign(kind="given", dose=1.0, unit=COUNTED, treatment_class="procedure")
         parts += [
             done[has_code(done, entry)].assign(treatment=entry.name.lower())[columns]
             for entry in wanted

@@ -1,5 +1,7 @@
 """What each group is called: the treatments that most of its admissions share."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -55,9 +57,10 @@ def _label_group(
 
 
 def _tell_apart(labels: list[Label], log_doses: pd.DataFrame) -> list[str]:
-    """Groups with one label differ in dose, or else get their number."""
+    """Groups with one label differ in dose, or else are numbered."""
     largest: dict[str, int] = {}
     texts: list[str] = []
+    uses: Counter[str] = Counter()
     for row, entry in enumerate(labels):
         text, first = entry.text, largest.setdefault(entry.text, row)
         if first != row and entry.core:
@@ -65,5 +68,6 @@ def _tell_apart(labels: list[Label], log_doses: pd.DataFrame) -> list[str]:
             shift = (doses.iloc[row] - doses.iloc[first]).mean()
             if abs(shift) >= np.log(_DOSE_RATIO):
                 text += ", lower doses" if shift < 0 else ", higher doses"
-        texts.append(f"{text} #{row + 1}" if text in texts else text)
+        uses[text] += 1
+        texts.append(f"{text} ({uses[text]})" if uses[text] > 1 else text)
     return texts

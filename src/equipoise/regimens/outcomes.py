@@ -19,6 +19,8 @@ def outcome_name(settings: PrognosisSettings) -> str:
     return {
         "death": f"recorded death within {settings.death_days:g} days",
         "readmission": f"readmission within {settings.readmission_days:g} days",
+        "stayed_on_one_regimen": "stayed on one regimen"
+        + (" that was not salvage" if settings.salvage_counts_as_change else ""),
         "died": "death in hospital",
     }.get(settings.outcome, settings.outcome.replace("_", " "))
 

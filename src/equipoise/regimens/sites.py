@@ -34,11 +34,12 @@ def compare_sites(
     rows = cohort.admissions["site"].isin(names).to_numpy()
     members, patients = levels.members[levels.chosen][rows], design.patients[rows]
     groups = groups[groups["group"].isin(members)]
-    if len(names) < 2 or len(groups) < 2:
-        raise TooFewDataError(
-            f"Comparing sites needs 2 sites and 2 regimens with {sizes.min_admissions} admissions "
-            f"each; there are {len(names)} and {len(groups)}."
-        )
+    for count, kind in ((len(names), "sites"), (len(groups), "regimens")):
+        if count < 2:
+            raise TooFewDataError(
+                f"Comparing regimens between sites needs 2 {kind} with at least "
+                f"{sizes.min_admissions} admissions, and the cohort has {count}."
+            )
     at_site = cohort.admissions["site"].to_numpy()[rows, None] == names.to_numpy()
     tables = []
     for group, label, size in groups[["group", "label", "patients"]].itertuples(index=False):

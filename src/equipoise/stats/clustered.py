@@ -120,7 +120,7 @@ class ClusteredOutcome:
             variances += shared[column] * (self._sum @ own) ** 2
             up, down = self._sum @ slope.clip(min=0), self._sum @ slope.clip(max=0)
             z[column] = _saddlepoint(abs(z[column]), np.where(up > -down, up, down), variances)
-        return ScoreTests(2 * ndtr(-np.abs(z)), variance / independent)
+        return ScoreTests(2 * ndtr(-np.abs(z)), by_outcome / independent)
 
 
 def _saddlepoint(z: float, jumps: Floats, variances: Floats) -> float:

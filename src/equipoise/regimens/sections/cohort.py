@@ -44,12 +44,13 @@ def _treatments(cohort: Cohort) -> Exhibit:
         dosed_share=table["treatment"].map(dosed.size()).fillna(0) / table["admissions"],
         median_dose=table["treatment"].map(dosed["dose"].median()),
     )
+    unseen = f" Listed but not found: {listing(cohort.unseen, 50)}." if cohort.unseen else ""
     return Exhibit(
         "treatments",
         "Treatments given",
         "Each listed treatment that the cohort received. A dose counts only in the treatment's "
         "commonest unit; in another unit, or without a dose, the treatment counts as given in its "
-        "median dose. Blank counts are of too few patients to show.",
+        f"median dose. Blank counts are of too few patients to show.{unseen}",
         table.sort_values(["patients", "treatment"], ascending=[False, True]),
         counts={
             "patients": ["admissions", "share", "dosed_share"],

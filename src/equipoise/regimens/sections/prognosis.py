@@ -42,6 +42,7 @@ def prognosis_section(
     table = table.astype(dict.fromkeys([*_COUNTED, "other_patients"], "Int64"))
     name, by_first = outcome_name(settings), settings.outcome not in (STAYED, TRANSPLANT)
     counted = "once, by first regimen" if by_first else "in every group that they were in"
+    judged = table["decides"] & table["chosen"] & (table["verdict"] != UNTESTED)
     main = Exhibit(
         "prognosis",
         f"Outcome by regimen: {name}",
@@ -52,7 +53,7 @@ def prognosis_section(
         "patients or events are not shown.",
         table[table["decides"]],
         _COUNTS,
-        partial(draw_outcomes, name=name),
+        partial(draw_outcomes, name=name) if judged.any() else None,
         _view,
     )
     others = Exhibit(
@@ -68,10 +69,11 @@ def prognosis_section(
     shown = main.shareable(context.min_count).query("chosen")
     tested = shown[shown["verdict"] != UNTESTED]
     limit = f"No regimen group has enough patients with a known outcome ({name}) to compare."
+    sankey = [_sankey(table, tree, levels, name)] if len(levels.members) > 1 else []
     return Section(
         context,
         "Prognosis",
-        [main, _sankey(table, tree, levels, name), others],
+        [main, *sankey, others],
         findings=[_finding(tested, name, by_first)] if len(tested) else [],
         limits=_short_follow_up(tested, settings) if len(tested) else [limit],
         methods=[_methods(settings, name, counted)],
@@ -84,11 +86,10 @@ def _finding(tested: pd.DataFrame, name: str, by_first: bool) -> str:
     regimen = "first regimen" if by_first else "regimen"
     clear = tested[tested["verdict"].isin([BETTER, WORSE])].dropna(subset="label").sort_values("p")
     if clear.empty:
+        small = "; groups this small can hide large differences" * (tested["patients"].min() < 200)
         return (
-            f"None of {len(tested)} groups, by {regimen}, differed clearly from the other patients "
-            f"in {name}; groups of this size can hide large differences."
-            if tested["patients"].min() < 200
-            else f"None of {len(tested)} groups differed clearly from the others in {name}."
+            f"By {regimen}, no group of the {len(tested)} tested differed clearly from the other "
+            f"patients in {name}{small}."
         )
     parts = []
     for verdict, rows in clear.groupby("verdict"):
@@ -112,7 +113,7 @@ def _short_follow_up(tested: pd.DataFrame, settings: PrognosisSettings) -> list[
     if settings.outcome != "death" or not longest < settings.death_days:
         return []
     return [
-        f"Median follow-up was at most {longest:.0f} days in each regimen group, so deaths within "
+        f"Median follow-up was at most {longest:.0f} days in each tested group, so deaths within "
         f"{settings.death_days:g} days are undercounted unless the source records them after "
         "discharge."
     ]

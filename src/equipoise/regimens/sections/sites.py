@@ -18,7 +18,8 @@ def sites_section(table: pd.DataFrame, context: ReportContext) -> Section:
         "Circles are the share of admissions that would have each regimen if the site treated all "
         "the cohort's patients, with 95% intervals; crosses are the shares seen. A filled circle "
         "differs from the other sites after correction. Sites may also differ in how they record "
-        "treatments, and in patients' traits that are not recorded. Small counts are left out.",
+        "treatments, and in patients' traits that are not recorded. Small counts are left out, "
+        "and with many sites only the largest regimens are drawn.",
         table,
         counts={"patients": _REVEALING, "group_patients": ["label"]},
         draw=lambda shared: draw_sites(shared, colors),

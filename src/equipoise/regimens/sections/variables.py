@@ -59,7 +59,8 @@ def variables_section(
 
 
 def _view(table: pd.DataFrame) -> pd.DataFrame:
-    shown = table[(table["fate"] == KEPT) | table["fate"].str.startswith("collinear")]
+    asked_for = (table["kind"] == "demographic") | (table["first_pool"] == "B")
+    shown = table[asked_for | table["fate"].str.startswith((KEPT, "collinear"))]
     shown = shown.assign(
         missing=shown["missing"].map(percent),
         **{name: shown[name].map(probability) for name in ("p_published", "q")},
