@@ -15,6 +15,7 @@ onset_generalization:
     min_hours: 6 # paper
     max_hours: 600 # paper
     washout: 6 # paper: no treatment in these first hours
+    silence: 4 # ours: hours of further follow-up, for all, if measurements stop before discharge
     # Ours. Stays that end in death without treatment: `control` while at risk, or `exclude`.
     untreated_deaths: control
     min_cases: 10 # ours: a site with fewer is described, but not modelled

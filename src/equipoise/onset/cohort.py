@@ -36,7 +36,8 @@ def select_cohort(
     given = treatment_records(treatments, stays, treatment)
     onset = stays["stay"].map(given.records.groupby("stay")["start"].min()).astype(float)
     length = hours_after(stays["discharged"], stays["admitted"])
-    limits = pd.concat([length, stays["follow_up"], stays["comfort_care"]], axis=1).astype(float)
+    recorded = stays["follow_up"] + settings.silence
+    limits = pd.concat([length, recorded, stays["comfort_care"]], axis=1).astype(float)
     followed = limits.min(axis=1)
     rows = stays.assign(
         source=stays["site"],

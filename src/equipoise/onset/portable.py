@@ -56,6 +56,7 @@ class Study(_Part):
     min_hours: float
     max_hours: float
     washout: float
+    silence: float
     untreated_deaths: Literal["control", "exclude"]
     controls_per_case: int
     latest_share: float

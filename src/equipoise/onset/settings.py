@@ -16,6 +16,7 @@ class CohortSettings(Settings):
     min_hours: NonNegativeFloat
     max_hours: PositiveFloat
     washout: NonNegativeFloat
+    silence: NonNegativeFloat
     untreated_deaths: Literal["control", "exclude"]
     min_cases: int = Field(ge=3)
     split_by: str | None

@@ -29,15 +29,14 @@ def fit_isotonic(
 ) -> Calibration:
     """Isotonic regression whose knots are means over at least `min_patients` patients.
 
-    Ordinary knots are single patients' scores, and risks of exactly 0 or 1. Here each step also
-    gets one more row at the overall risk, which keeps it inside those limits.
+    Ordinary knots are single patients' scores, and risks of exactly 0 or 1. Here a step that
+    lacks an outcome gets half a row of it.
     """
     weights = np.ones(len(y)) if weights is None else weights
     groups = merge_small(quantile_groups(score, _MOST_GROUPS), patients, min_patients)
     sums = np.array([np.bincount(groups, weights * column) for column in (1, y, score)], float)
     total, cases, scores = _pool_violators(sums)
-    padded = [total + 1, cases + np.average(y, weights=weights), scores * (total + 1) / total]
-    total, cases, scores = _pool_violators(np.array(padded))
+    total, cases, scores = _pool_violators(np.array([total, cases.clip(0.5, total - 0.5), scores]))
     return Calibration(scores / total, cases / total)
 
 

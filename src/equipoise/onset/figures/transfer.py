@@ -37,7 +37,7 @@ def draw_matrix(table: pd.DataFrame) -> "Figure":
         cells = table[table["model"] == model].pivot(index="train_site", columns="test_site")
         texts = cells["text"].fillna("")
         heat_table(axis, cells["auroc"], texts, 8 if roomy else 7, cmap="Blues", vmin=0.5, vmax=1.0)
-        axis.set(title=f"{MODEL_LABELS[model]} model", xlabel="Tested at", ylabel="Trained at")
+        axis.set(title=MODEL_LABELS[model], xlabel="Tested at", ylabel="Trained at")
     return figure
 
 

@@ -67,9 +67,7 @@ def draw_net_benefit(table: pd.DataFrame, colors: Colors) -> "Figure":
         axis.axhline(0, color="#333", linewidth=0.8)
         top = 1.1 * max(np.nanmax([*always, *2400 * floats(rows["net_benefit"])]), 0.1)
         axis.set(xscale="log", ylim=(-0.35 * top, top), xlabel="Alert at this risk (%)")
-        axis.set_ylabel(
-            "Net benefit (hours per 100 patient-days)" if len(stacks) <= 3 else "Net benefit"
-        )
+        axis.set_ylabel("Net hours per 100 patient-days")
         _plain_log_ticks(axis, "x")
     guides = {"Always alert": _GUIDE, "Never alert": {"color": "#333", "linewidth": 0.8}}
     add_legend(figure, shown_colors(table["train_site"], colors), extra=guides)
@@ -106,6 +104,7 @@ def _plain_log_ticks(axis: "Axes", which: str) -> None:
 
     for name in which:
         side = getattr(axis, f"{name}axis")
-        side.set_major_locator(LogLocator(subs=(1, 3)))
+        low, high = side.get_view_interval()
+        side.set_major_locator(LogLocator(subs=(1, 3) if high / low < 500 else (1,), numticks=12))
         side.set_minor_locator(NullLocator())
         side.set_major_formatter("{x:g}")

@@ -121,8 +121,7 @@ def _samples_exhibit(design: Design, settings: SamplingSettings) -> Exhibit:
         kept, lost = (
             [f"{outcome}_rows{end}", f"{outcome}_patients{end}"] for end in ("", "_left_out")
         )
-        # The rows kept would reveal, by subtraction, how few were left out.
-        counts |= {kept[1]: [*kept, *lost], lost[1]: [*kept, *lost]}
+        counts |= {kept[1]: kept, lost[1]: lost}
     return Exhibit(
         name="samples",
         title="Rows behind the models",

@@ -54,11 +54,11 @@ def clock_finding(headline: pd.DataFrame) -> list[str]:
     published = headline[
         (headline["controls"] == "published") & (headline["validity"] == "internal")
     ]
-    clock = published[published["model"] == BASELINE]
-    if not (clock["auroc_low"] > 0.5).any():
+    clock = published[(published["model"] == BASELINE) & (published["auroc_low"] > 0.5)]
+    if clock.empty:
         return []
     return [
-        "With the paper’s controls, the time since admission alone scores an AUROC of "
+        "With the paper’s controls, the time since admission alone predicts the outcome, which can flatter any model: its AUROC was "
         f"{_span(clock, 'at {test_site}')}, which can flatter any model; matched controls remove "
         "that."
     ]

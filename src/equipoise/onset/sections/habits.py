@@ -17,7 +17,7 @@ def habits_section(
         caption=(
             "How often each indicator is on among cases and among controls, at the headline "
             "horizon. A row that is red at one site and pale or blue at another is a local "
-            "habit: a model that relies on it will not travel. Blanks hide small counts."
+            "habit: a model that relies on it will not travel. “Few” hides a small count."
         ),
         table=shares,
         counts={
