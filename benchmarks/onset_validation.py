@@ -41,7 +41,9 @@ def fabricate(patients, signal, rng):
     patient = np.append(np.arange(patients), np.arange(patients // 5))
     names = list(dict.fromkeys(term.input for term in TERMS))
     latent = rng.normal(size=(patients, len(names))) + 0.5 * rng.normal(size=(patients, 1))
-    latent = pd.DataFrame(latent[patient] + rng.normal(0, 0.5, (len(patient), len(names))), columns=names)
+    latent = pd.DataFrame(
+        latent[patient] + rng.normal(0, 0.5, (len(patient), len(names))), columns=names
+    )
     x = np.column_stack(
         [
             latent[term.input] > 0.5
@@ -53,14 +55,25 @@ def fabricate(patients, signal, rng):
     log_odds = signal * (latent["lactate"] + latent["heart_rate"] - latent["map"]).to_numpy() - 2.2
     case = rng.random(patients)[patient] < expit(log_odds)  # a patient's rows share their luck
     folds = patient_folds(patient, case, SETTINGS.sampling.folds, rng)
-    rows = {"site": "a", "controls": "matched", "horizon": 4, "patient": patient, "case": case, "fold": folds}
+    rows = {
+        "site": "a",
+        "controls": "matched",
+        "horizon": 4,
+        "patient": patient,
+        "case": case,
+        "fold": folds,
+    }
     return pd.DataFrame(rows), x
 
 
 def coverage(scenario, data_sets, feature_sets=("combined", "physiologic", "indicators")):
     """For each model: the shares of intervals that cover the truth, and the mean AUROCs."""
     fitting = SETTINGS.fitting.model_copy(update={"select": scenario.select})
-    fresh = Sample.of(*fabricate(20_000, scenario.signal, np.random.default_rng(0))) if scenario.signal else None
+    fresh = (
+        Sample.of(*fabricate(20_000, scenario.signal, np.random.default_rng(0)))
+        if scenario.signal
+        else None
+    )
     found = []
     for number in range(1, data_sets + 1):
         rows, x = fabricate(scenario.patients, scenario.signal, np.random.default_rng(number))
@@ -72,20 +85,24 @@ def coverage(scenario, data_sets, feature_sets=("combined", "physiologic", "indi
                     truth = Ranking(model.scores(fresh.x), fresh.y, fresh.patients).auroc().value
                 made = Predictions.of(model, sample, internal=True)
                 ours, plain = made.areas["auroc"], made.ranking.auroc()
-                (low, high), (plain_low, plain_high) = ours.interval(made.inflation), plain.interval()
+                (low, high), (plain_low, plain_high) = (
+                    ours.interval(made.inflation),
+                    plain.interval(),
+                )
                 in_sample = Predictions.of(model, sample, internal=False).areas["auroc"]
                 found.append(
                     {
                         "model": model.name,
                         "covered": low <= truth <= high,
-                        "covered by pooled DeLong": plain_low <= truth <= plain_high,
+                        "if not empty": float(low <= truth <= high) if model.variables else np.nan,
+                        "by pooled DeLong": plain_low <= truth <= plain_high,
                         "true": truth,
                         "out of fold": ours.value,
                         "in sample": in_sample.value,
                         "empty": model.variables == 0,
                     }
                 )
-    return pd.DataFrame(found).groupby("model").mean().reindex(list(MODELS)).dropna()
+    return pd.DataFrame(found).groupby("model").mean().reindex(list(MODELS)).dropna(how="all")
 
 
 def main():

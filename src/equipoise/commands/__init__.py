@@ -8,6 +8,7 @@ from equipoise import __version__
 from equipoise.commands.demo import demo
 from equipoise.commands.init import init
 from equipoise.commands.ui import ui
+from equipoise.commands.validate import validate
 from equipoise.errors import InputError, TooFewDataError
 
 
@@ -28,3 +29,4 @@ def main() -> None:
 main.add_command(init)
 main.add_command(demo)
 main.add_command(ui)
+main.add_command(validate)

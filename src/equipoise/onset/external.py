@@ -1,11 +1,12 @@
 """A saved model, validated on another hospital's records."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import ibis
 import pandas as pd
 
-from equipoise.errors import InputError
+from equipoise.errors import InputError, TooFewDataError
 from equipoise.onset.cohort import select_cohort
 from equipoise.onset.evaluation import by_group, has_both_outcomes
 from equipoise.onset.groups import patient_groups
@@ -14,10 +15,28 @@ from equipoise.onset.hourly import score_hours, ward_measures
 from equipoise.onset.measures import Predictions, Row
 from equipoise.onset.portable import PortableModel
 from equipoise.onset.sampling import hours_at_risk, sample_times
+from equipoise.onset.sections.external import external_section
 from equipoise.onset.table_one import count_cohorts
 from equipoise.onset.terms import measured_concepts, term_values
+from equipoise.onset.units import suspect_units
 from equipoise.parameters import Parameters, check_parameters, merge
+from equipoise.report.section import Section
 from equipoise.sources.dictionary import concept
+from equipoise.sources.harmonise import harmonise
+from equipoise.sources.sites import find_sites, report_context
+
+
+def validate_folder(model: PortableModel, folder: Path, parameters: Parameters) -> Section:
+    """Read the sites in a folder, in any format, and validate the model at each."""
+    sites = find_sites(folder, parameters.data_engineering)
+    if not sites:
+        raise InputError(f"{folder} holds no site in a known format.")
+    read = harmonise(sites, parameters.data_engineering)
+    tables = validate_model(
+        model, read.stays, read.measurements, read.treatments, read.site_notes, parameters
+    )
+    context = report_context(sites, parameters.min_count)
+    return external_section(model, tables, suspect_units(read.concept_profile), context)
 
 
 def validate_model(
@@ -33,6 +52,10 @@ def validate_model(
     study, min_count = model.study, parameters.min_count
     settings = _under_rules_of(model, parameters).onset_generalization
     cohort, flow = select_cohort(stays, treatments, site_notes, study.treatment, settings.cohort)
+    if not flow.loc[flow["step"] == 1, "remaining"].any():
+        raise TooFewDataError(
+            f"0 stays have a record of {study.treatment}. Has it another name here?"
+        )
     design = sample_times(
         *(cohort, study.controls, [study.horizon], study.horizon),
         *(settings.cohort, settings.sampling, parameters.seed),

@@ -86,6 +86,8 @@ def fit_models(
     evaluated = {feature_set: candidates}
     if feature_set == "combined":
         evaluated["adjusted"] = features.columns("physiologic")
+    # An empty model scores 0.5 on any data, whatever the folds' own versions would select.
+    evaluated = {name: kept & kept[selections[0]].any() for name, kept in evaluated.items()}
     versions: dict[str, list[tuple[Line, Calibration]]] = {name: [] for name in evaluated}
     whole = None
     for used, selected in zip(training, selections, strict=True):

@@ -20,7 +20,7 @@ from equipoise.stats.calibration import Calibration, fit_isotonic, net_benefit
 from equipoise.stats.discrimination import count_patients, proportion
 from equipoise.stats.logistic import fit_logistic
 
-_HOURS_IN_MEMORY = 800_000
+_HOURS_IN_MEMORY = 700_000
 TABLES = ("performance", "alerts", "calibration", "benefit")
 
 
@@ -79,23 +79,44 @@ def evaluate_hourly(
     min_count: int,
 ) -> WardView:
     """Every model at every site, hour by hour; out of fold at its own site."""
-    found: dict[str, list[Row]] = {name: [] for name in TABLES}
-    for site, stays in design.stays.groupby("site"):
-        place, hour, y = hours_at_risk(stays, design.headline, design.first_hour)
-        folds, patients = stays["fold"].to_numpy()[place], pd.factorize(stays["patient"])[0][place]
-        own = [folds if site in model.sites and model.without_fold else None for model in models]
-        scorers = [partial(_scores, *pair) for pair in zip(models, own, strict=True)]
-        scores = score_hours(scorers, features.terms, measurements, stays, place, hour)
-        for model, score, strata in zip(models, scores, own, strict=True):
-            inflation = 1.0 if strata is None else model.inflation
-            made = Predictions(score, model.risks(score, strata), y, patients, strata, inflation)
-            kept = unseen(stays["patient"], model, site, design)[place]
-            if has_both_outcomes(y[kept], patients[kept]):
-                keys = pair_keys(model, site, design)
-                tables = ward_measures(made.take(kept), place[kept], settings, min_count)
-                for name, rows in tables.items():
-                    found[name] += [keys | row for row in rows]
-    return WardView(**{name: frame(rows, KEYS) for name, rows in found.items()})
+    results = [
+        result
+        for _, stays in design.stays.groupby("site")
+        for result in _at_site(models, stays, design, features, measurements, settings, min_count)
+    ]
+    rows = {name: [row for result in results for row in result.get(name, ())] for name in TABLES}
+    return WardView(**{name: frame(found, KEYS) for name, found in rows.items()})
+
+
+def _at_site(
+    models: list[Model],
+    stays: pd.DataFrame,
+    design: Design,
+    features: Features,
+    measurements: ibis.Table,
+    settings: EvaluationSettings,
+    min_count: int,
+) -> list[dict[str, list[Row]]]:
+    site = stays["site"].iloc[0]
+    place, hour, y = hours_at_risk(stays, design.headline, design.first_hour)
+    folds, patients = stays["fold"].to_numpy()[place], pd.factorize(stays["patient"])[0][place]
+    own = [folds if site in model.sites and model.without_fold else None for model in models]
+    scorers = [partial(_scores, *pair) for pair in zip(models, own, strict=True)]
+    scores = score_hours(scorers, features.terms, measurements, stays, place, hour)
+
+    def measure(task: tuple[Model, Floats, Ints | None]) -> dict[str, list[Row]]:
+        model, score, strata = task
+        inflation = 1.0 if strata is None else model.inflation
+        made = Predictions(score, model.risks(score, strata), y, patients, strata, inflation)
+        kept = unseen(stays["patient"], model, site, design)[place]
+        made = made if kept.all() else made.take(kept)
+        if not has_both_outcomes(made.y, made.patients):
+            return {}
+        keys = pair_keys(model, site, design)
+        tables = ward_measures(made, place[kept], settings, min_count)
+        return {name: [keys | row for row in rows] for name, rows in tables.items()}
+
+    return parallel_map(measure, list(zip(models, scores, own, strict=True)), "Counting alerts")
 
 
 def score_hours(
@@ -114,7 +135,8 @@ def score_hours(
         x = term_values(
             terms, measurements, stays.iloc[first : last + 1], place[rows] - first, hour[rows]
         )
-        scores[:, rows] = [scorer(x, rows) for scorer in scorers]
+        for own, scorer in zip(scores, scorers, strict=True):
+            own[rows] = scorer(x, rows)
     return scores
 
 

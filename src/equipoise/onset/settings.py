@@ -61,7 +61,7 @@ class FittingSettings(Settings):
 
 class EvaluationSettings(Settings):
     sensitivities: list[Share] = Field(min_length=1)
-    calibration_groups: int = Field(ge=2)
+    calibration_groups: int = Field(ge=2, le=100)
     risk_thresholds: list[Share] = Field(min_length=1)
     age_limits: list[PositiveInt]
     cases_per_variable: NonNegativeFloat

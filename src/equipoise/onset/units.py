@@ -59,11 +59,11 @@ def _odd_against(others: pd.Series, row: Any, entry: Concept) -> tuple[str, floa
         )
         if is_odder and (is_far or _matching_unit(row.q50, others["q50"], entry)):
             return f"the median is {row.q50:.3g}, against {others['q50']:.3g} elsewhere", row.q50
-    if others["q95"] / others["q5"] < _NARROW_SPREAD:
+    if others["q5"] <= row.q50 <= others["q95"] < _NARROW_SPREAD * others["q5"]:
         # A tail far outside a narrow range may be a sicker few, unless something else explains it.
         for side, value, is_far in (
             ("under", row.q5, row.q5 * _TAIL_FACTOR < others["q1"]),
-            ("over", row.q95, row.q95 > _TAIL_FACTOR * others["q99"]),
+            ("over", row.q95, row.q95 > _TAIL_FACTOR * max(others["q99"], row.q75)),
         ):
             if is_far and _explain(value, others["q50"], entry):
                 return f"5% of the values are {side} {value:.2g}, unlike elsewhere", value

@@ -55,7 +55,7 @@ def quantile_groups(values: Floats, count: int) -> Ints:
 def merge_small(groups: Ints, patients: Ints, minimum: int, counted: Bools | None = None) -> Ints:
     """Join neighbouring groups until each has `minimum` patients among its `counted` rows."""
     own, members = (groups, patients) if counted is None else (groups[counted], patients[counted])
-    order = np.argsort(own, kind="stable")
+    order = np.argsort(own.astype(np.int16), kind="stable")  # a radix sort
     bounds = np.searchsorted(own[order], np.arange(groups.max() + 2)).tolist()
     members = members[order]
     merged: list[int] = []
@@ -63,7 +63,10 @@ def merge_small(groups: Ints, patients: Ints, minimum: int, counted: Bools | Non
     complete = 0
     for start, stop in itertools.pairwise(bounds):
         merged.append(complete)
-        seen.update(members[start:stop].tolist())
+        # The first few rows nearly always settle it.
+        seen.update(members[start:stop][: 4 * minimum].tolist())
+        if len(seen) < minimum:
+            seen.update(members[start:stop].tolist())
         if len(seen) >= minimum:
             complete, seen = complete + 1, set()
     renumbered: Ints = np.minimum(merged, max(complete - 1, 0))[groups]

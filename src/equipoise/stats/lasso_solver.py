@@ -44,6 +44,8 @@ class FoldSolver:
         varies = _varies(x, bounds[:-1], included)
         self._thresholds = np.pad(np.where(varies, spread / self._scale, _NEVER), ((0, 0), (1, 0)))
 
+        self._units = 1 / np.where(self._thresholds > 0, self._thresholds, 1.0)
+
         # With the outcome's sign in each row, a product with the coefficients is the margin.
         self._signed = np.ones((len(y), x.shape[1] + 1), np.float32)
         self._signed[:, 1:] = centred * (varies[0] / self._scale)
@@ -79,7 +81,8 @@ class FoldSolver:
                 return
             # No loss is computed for a line search. Instead, steps shorten until they settle.
             steps = self._betas[fits] - self._anchors[fits]
-            reach = np.abs(steps).max(axis=1, keepdims=True)
+            room = self._units[fits] + np.abs(self._anchors[fits])
+            reach = np.abs(steps / room).max(axis=1, keepdims=True)
             steps *= np.minimum(1, 1 / (1 + attempt // 10) / reach)
             self._anchors[fits] += steps
             gradients = self._gradients_at(fits)

@@ -24,34 +24,40 @@ def descend(
     `moves` gets the squared distance of the new `betas` from the anchor, in the Hessian's norm.
     """
     terms = betas.shape[1]
-    slope = np.empty(terms)
+    slope, start, reduced = np.empty(terms), np.empty(terms), np.empty((terms, terms))
     for fit in fits:
-        hessian, beta, anchor = hessians[fit], betas[fit], anchors[fit]
+        hessian, beta, anchor, gradient = hessians[fit], betas[fit], anchors[fit], gradients[fit]
+        # The intercept follows every move for free, or it would slow down off-centre columns.
         for j in range(terms):
-            slope[j] = gradients[fit, j]
-        for j in range(terms):
+            follows = hessian[j, 0] / hessian[0, 0]
+            start[j] = slope[j] = gradient[j] - follows * gradient[0]
+            for k in range(terms):
+                reduced[j, k] = hessian[j, k] - follows * hessian[0, k]
+        for j in range(1, terms):
             shift = beta[j] - anchor[j]
             if shift != 0:
                 for k in range(terms):
-                    slope[k] += shift * hessian[j, k]
+                    slope[k] += shift * reduced[j, k]
         for _ in range(2000):
             swept = 0.0
-            for j in range(terms):
-                pull = hessian[j, j] * beta[j] - slope[j]
+            for j in range(1, terms):
+                pull = reduced[j, j] * beta[j] - slope[j]
                 excess = abs(pull) - thresholds[fit, j]
-                if excess <= 0 and beta[j] == 0:
+                if (excess <= 0 and beta[j] == 0) or reduced[j, j] <= 0:
                     continue
-                value = 0.0 if excess <= 0 else np.copysign(excess, pull) / hessian[j, j]
+                value = 0.0 if excess <= 0 else np.copysign(excess, pull) / reduced[j, j]
                 shift = value - beta[j]
                 beta[j] = value
-                swept += hessian[j, j] * shift * shift
+                swept += reduced[j, j] * shift * shift
                 for k in range(terms):
-                    slope[k] += shift * hessian[j, k]
+                    slope[k] += shift * reduced[j, k]
             if swept < tolerance:
                 break
-        moves[fit] = 0.0
-        for j in range(terms):
-            moves[fit] += (beta[j] - anchor[j]) * (slope[j] - gradients[fit, j])
+        moves[fit], pull = gradient[0] ** 2 / hessian[0, 0], gradient[0]
+        for j in range(1, terms):
+            moves[fit] += (beta[j] - anchor[j]) * (slope[j] - start[j])
+            pull += (beta[j] - anchor[j]) * hessian[0, j]
+        beta[0] = anchor[0] - pull / hessian[0, 0]
 
 
 @_compiled  # type: ignore[untyped-decorator]

@@ -60,6 +60,11 @@ def external_section(
             rates_exhibit(rates),
             units_exhibit(suspects),
         ],
+        methods=[
+            f"{caption} It was written by {model.written_by}, has {len(model.terms)} variables, "
+            "and was applied under its own rules: "
+            f"{', '.join(f'{k} {v}' for k, v in model.study)}."
+        ],
         findings=[
             f"{row['test_site']}: AUROC {interval(row, 'auroc', ci='95% CI ')} for "
             f"{model.study.treatment} {model.study.horizon} h ahead, with "

@@ -58,9 +58,9 @@ def clock_finding(headline: pd.DataFrame) -> list[str]:
     if clock.empty:
         return []
     return [
-        "With the paper’s controls, the time since admission alone predicts the outcome, which can flatter any model: its AUROC was "
-        f"{_span(clock, 'at {test_site}')}, which can flatter any model; matched controls remove "
-        "that."
+        "With the paper’s controls, the time since admission alone predicts the outcome, which "
+        f"can flatter any model: its AUROC was {_span(clock, 'at {test_site}')}. Matched controls "
+        "remove that."
     ]
 
 

@@ -1,0 +1,57 @@
+"""`equipoise validate`: a saved onset model on this hospital's records."""
+
+from pathlib import Path
+
+import click
+
+from equipoise.errors import InputError
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("model_file", metavar="MODEL.json", type=_FILE)
+@click.argument("data_dir", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--out",
+    default="validation",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the results.",
+)
+@click.option("--treatment", help="What the model's treatment is called in these records.")
+@click.option(
+    "--parameters", type=_FILE, help="A YAML file like those in conf/, for column names or units."
+)
+def validate(
+    model_file: Path, data_dir: Path, out: Path, treatment: str | None, parameters: Path | None
+) -> None:
+    """Validate another hospital's onset model here, writing only aggregates."""
+    import yaml
+
+    from equipoise.onset.external import validate_folder
+    from equipoise.onset.portable import load_model
+    from equipoise.parameters import load_parameters
+    from equipoise.report.storage import save_section
+
+    index = out / "validation.json"
+    if out.resolve().is_relative_to(data_dir.resolve()):
+        raise InputError("DATA_DIR is never written to: choose another folder with --out.")
+    if out.is_dir() and any(out.iterdir()) and not index.exists():
+        raise InputError(f"{out} already holds other files: choose another folder with --out.")
+    try:
+        overrides = (parameters and yaml.safe_load(parameters.read_bytes())) or {}
+    except yaml.YAMLError as error:
+        raise InputError(f"{parameters} is not valid YAML: {error}") from None
+    if not isinstance(overrides, dict):
+        raise InputError(f"{parameters} must map parameter names to values.")
+
+    model = load_model(model_file)
+    if treatment:
+        study = model.study.model_copy(update={"treatment": treatment})
+        model = model.model_copy(update={"study": study})
+    section = validate_folder(model, data_dir, load_parameters(overrides))
+    save_section(section, index)
+    for sentence in (*section.findings, *section.limits):
+        click.echo(sentence)
+    click.echo(f"Aggregates to send back: {out}")
