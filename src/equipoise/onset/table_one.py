@@ -47,6 +47,9 @@ def describe_cohorts(
 ) -> pd.DataFrame:
     """The paper's Table 1, in long form: for the modelled sites, or for all if there are none."""
     stays = cohort[cohort["modelled"] | ~cohort["modelled"].any()]
+    # Describing the larger outcome would give away the size of a small one.
+    sizes = stays.groupby(["site", "case"])["patient"].transform("nunique")
+    stays = stays[sizes.groupby(stays["site"]).transform("min") >= min_count]
     if stays.empty:
         return pd.DataFrame(columns=_COLUMNS)
     numbers = _numbers(stays, measurements)

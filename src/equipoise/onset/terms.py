@@ -42,7 +42,7 @@ class Term(BaseModel):
 
     @property
     def label(self) -> str:
-        label = concept(self.concept).label
+        label = "Age" if self.concept == AGE else concept(self.concept).label
         if self.kind != "indicator":
             return f"{label}, squared" if self.kind == "square" else label
         return f"{label} measured " + (

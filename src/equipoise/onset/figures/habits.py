@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from equipoise.onset.figures.layout import heat_table
+from equipoise.onset.figures.layout import MOST_SITES_APART, heat_table
 from equipoise.onset.labels import numbers
 from equipoise.report.palette import DIVERGING
 from equipoise.report.style import panels
@@ -44,7 +44,9 @@ def _draw(cells: pd.DataFrame, title: str, **style: object) -> "Figure":
         cells.pivot(index="label", columns="site", values=name).loc[order]
         for name in ("value", "text")
     )
-    figure, (axis,) = panels(1, 1, 1.1 + 0.185 * len(order))
+    figure, (axis,) = panels(
+        1, 1, 0.185 * len(order) + (2.2 if values.shape[1] > MOST_SITES_APART else 1.1)
+    )
     heat_table(axis, values, texts, 7.5 if values.shape[1] <= 8 else 6, **style)
     axis.set_title(title)
     return figure

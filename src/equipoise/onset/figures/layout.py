@@ -79,11 +79,12 @@ def add_legend(
         MODEL_LABELS[name]: {"color": "#333", "linestyle": LINE_STYLES[name]} for name in models
     }
     entries |= extra or {}
-    handles = [Line2D([], [], label=wrap(label, 30), **style) for label, style in entries.items()]
-    figure.legend(
-        handles=handles, loc="outside lower center", ncols=min(len(handles), 4), handlelength=2.6
-    )
-    figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(handles) // 4))
+    handles = [Line2D([], [], label=wrap(label, 40), **style) for label, style in entries.items()]
+    longest = max(map(len, entries))
+    columns = min(len(handles), 5 if longest <= 20 else 4 if longest <= 27 else 3)
+    figure.legend(handles=handles, loc="outside lower center", ncols=columns, handlelength=2.6)
+    row_height = 0.2 if longest <= 40 else 0.3
+    figure.set_figheight(figure.get_figheight() + row_height * -(-len(handles) // columns))
 
 
 def shown_colors(sites: pd.Series, colors: Colors) -> dict[str, str]:
@@ -116,14 +117,10 @@ def heat_table(
             size=size,
         )
         label.set_in_layout(False)
-    slanted = values.shape[1] > MOST_SITES_APART
-    names = [wrap(name, 22 if slanted else 16) for name in values.columns]
-    axis.set_xticks(
-        np.arange(len(names)) + 0.5,
-        names,
-        rotation=45 * slanted,
-        ha="right" if slanted else "center",
-    )
+    longest = max(len(str(name)) for name in values.columns)
+    upright = values.shape[1] > MOST_SITES_APART and longest > 3
+    names = [wrap(name, 24 if upright else 16) for name in values.columns]
+    axis.set_xticks(np.arange(len(names)) + 0.5, names, rotation=90 * upright)
     axis.set_yticks(np.arange(len(values)) + 0.5, [wrap(name, 52, 1) for name in values.index])
     axis.invert_yaxis()
     axis.tick_params(length=0)

@@ -75,6 +75,8 @@ def _forest(
         axis.axvline(0, color=NEUTRAL, linewidth=0.8)
         axis.set_xlim(max(axis.get_xlim()[0], -reach), min(axis.get_xlim()[1], reach))
     axis.set_yticks(range(len(labels)), [wrap(label, 34) for label in labels])
+    for row in range(1, len(labels)):
+        axis.axhline(row - 0.5, color="#E4E6EA", linewidth=0.6, zorder=0)
     axis.set_ylim(max(len(labels), 1) - 0.5, -0.5)
 
 

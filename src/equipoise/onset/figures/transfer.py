@@ -31,8 +31,15 @@ _MARKERS = dict(zip(MODELS, "oDs^", strict=True))
 def draw_matrix(table: pd.DataFrame) -> "Figure":
     sites = table["test_site"].nunique()
     roomy = sites <= MOST_SITES_APART
-    figure, axes = panels(4, 2 if sites <= 8 else 1, 1.1 + (0.5 if roomy else 0.32) * sites)
+    figure, axes = panels(4, 2 if sites <= 5 else 1, 1.1 + (0.5 if roomy else 0.32) * sites)
     table = table.assign(text=[_cell(row, roomy) for _, row in table.iterrows()])
+    if not roomy:
+        # The columns have room for a number, which the rows explain.
+        number = {site: f"{n:2}" for n, site in enumerate(sorted(set(table["test_site"])), 1)}
+        train, test = table["train_site"], table["test_site"]
+        table = table.assign(
+            train_site=train.map(number) + ". " + train, test_site=test.map(number)
+        )
     for axis, model in zip(axes, MODELS, strict=True):
         cells = table[table["model"] == model].pivot(index="train_site", columns="test_site")
         texts = cells["text"].fillna("")

@@ -62,7 +62,10 @@ def draw_net_benefit(table: pd.DataFrame, colors: Colors) -> "Figure":
                 marker=".",
                 **style,
             )
-        always = 2400 * rows.groupby("threshold")["alert_always"].mean()
+        at_home = rows[rows["validity"] == "internal"]
+        always = (
+            2400 * (at_home if len(at_home) else rows).groupby("threshold")["alert_always"].mean()
+        )
         axis.plot(100 * always.index, always, **_GUIDE)
         axis.axhline(0, color="#333", linewidth=0.8)
         top = 1.1 * max(np.nanmax([*always, *2400 * floats(rows["net_benefit"])]), 0.1)

@@ -95,9 +95,7 @@ def transfer_limits(
             f"{site} ({', '.join(MODEL_LABELS[name].lower() for name in rows['model'])})"
             for site, rows in empty.groupby("train_site")
         ]
-        limits.append(
-            f"No variable was selected, so the model scores 0.5 elsewhere: {listing(names)}."
-        )
+        limits.append(f"No variable was selected, so the model scores 0.5: {listing(names)}.")
     return limits
 
 

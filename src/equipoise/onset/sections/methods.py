@@ -155,7 +155,8 @@ def _departures(settings: OnsetSettings) -> list[str]:
         *["Squares are taken about the normal value, so that one term can be U-shaped."]
         * (settings.features.squares_about == "normal"),
         "Internal validity is out of fold; the paper’s in-sample figure has its own column.",
-        "Follow-up stops at a comfort-care order or at the end of records.",
+        f"Follow-up stops at a comfort-care order, or {settings.cohort.silence:g} h after "
+        "measurements end.",
         "Standard errors are clustered by patient, and separated fits use Firth’s correction.",
         "Isotonic steps are joined by straight lines, and the adjusted model has its own "
         "calibration.",

@@ -82,6 +82,8 @@ def ward_section(
         )
     colors = context.site_colors(evaluation.performance["test_site"])
     note = few_cases_note(evaluation.main(evaluation.performance), settings.cases_per_variable)
+    shared = " Removing shared patients moves the always-alert line; the file has each pair’s."
+    shared *= bool(evaluation.pairs["shared_patients"].any())
     exhibits = [
         results_exhibit(
             "hourly_alerts",
