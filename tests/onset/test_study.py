@@ -132,6 +132,11 @@ def test_one_usable_site_gives_internal_validity_and_says_what_is_missing():
     assert set(study["onset_evaluation"].performance["validity"]) == {"internal"}
 
 
+def test_a_model_that_knows_nothing_is_said_not_to_beat_the_clock():
+    study = run_study(inputs(ward(200)[0]), ["onset_ward_section"])
+    assert "not shown to beat the time since admission" in study["onset_ward_section"].limits[0]
+
+
 def test_without_the_treatment_only_the_cohort_is_reported():
     study = run_study(inputs(stays_table(20, onset=10.0)), treatment="insulin")
     assert [section.title for section in sections(study)] == ["Cohorts"]

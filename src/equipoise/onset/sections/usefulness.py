@@ -8,10 +8,10 @@ from equipoise.onset.evaluation import Evaluation
 from equipoise.onset.figures.usefulness import draw_calibration, draw_net_benefit, draw_subgroups
 from equipoise.onset.groups import hide_complements
 from equipoise.onset.hourly import WardView
-from equipoise.onset.labels import intervals, numbers, pair_columns
+from equipoise.onset.labels import intervals, listing, numbers, pair_columns
 from equipoise.onset.measures import ppv_name
 from equipoise.onset.models import BASELINE
-from equipoise.onset.sections.exhibits import few_cases_note, results_exhibit
+from equipoise.onset.sections.exhibits import few_cases_note, results_exhibit, shown
 from equipoise.onset.settings import EvaluationSettings
 from equipoise.report.section import ReportContext, Section
 
@@ -117,7 +117,7 @@ def ward_section(
             "Rightly flagged hours less wrongly flagged ones, weighted by the threshold’s odds: "
             "alerting at 1% accepts 99 wrong hours for a right one. The combined model is worth "
             "using where its line is above both always and never alerting. Gaps hide small "
-            f"counts.{note}",
+            f"counts.{shared}{note}",
             ward.benefit,
             partial(draw_net_benefit, colors=colors),
         ),
@@ -134,7 +134,20 @@ def ward_section(
     metrics = {
         f"onset/hourly_{name}_{kind}": value for (kind, name), value in means.stack().items()
     }
-    return Section(context, title, exhibits, metrics=metrics)
+    limits = _clock_limit(shown(ward.performance, context.min_count))
+    return Section(context, title, exhibits, limits=limits, metrics=metrics)
+
+
+def _clock_limit(performance: pd.DataFrame) -> list[str]:
+    own = performance[performance["validity"] == "internal"].set_index("test_site")
+    combined, clock = (own[own["model"] == name] for name in ("combined", BASELINE))
+    sites = combined.index[combined["auroc_low"] <= clock["auroc"].reindex(combined.index)]
+    if sites.empty:
+        return []
+    return [
+        "Over all hours at risk, the site’s own combined model was not shown to beat the time "
+        f"since admission alone at {listing(sites)}."
+    ]
 
 
 def _calibration_view(table: pd.DataFrame, sensitivities: list[float]) -> pd.DataFrame:
