@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from equipoise import __version__
+from equipoise.commands.check import check
 from equipoise.commands.demo import demo
 from equipoise.commands.init import init
 from equipoise.commands.ui import ui
@@ -27,6 +28,7 @@ def main() -> None:
 
 
 main.add_command(init)
+main.add_command(check)
 main.add_command(demo)
 main.add_command(ui)
 main.add_command(validate)

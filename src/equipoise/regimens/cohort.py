@@ -13,7 +13,7 @@ from equipoise.regimens.exposure import adjuvant_hosts, listed_records, mean_dos
 from equipoise.regimens.settings import CohortSettings
 from equipoise.sources.dictionary import concept
 
-_FEWEST_ADMISSIONS = 22  # two groups of the smallest size that the paper models
+FEWEST_ADMISSIONS = 22  # two groups of the smallest size that the paper models
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,15 @@ class Cohort:
     """Listed names that no admission with the diagnosis has, which may be misspelt."""
 
     def require_enough(self) -> None:
-        if len(self.admissions) >= _FEWEST_ADMISSIONS:
+        if len(self.admissions) >= FEWEST_ADMISSIONS:
             return
         steps = self.flow.groupby(["step", "reason"], as_index=False)[["excluded", "remaining"]]
         totals = steps.sum()
-        step = totals[totals["remaining"] < _FEWEST_ADMISSIONS].iloc[0]
+        step = totals[totals["remaining"] < FEWEST_ADMISSIONS].iloc[0]
         cause = f' "{step["reason"]}" removed {step["excluded"]:,}.' if step["step"] else ""
         raise TooFewDataError(
             f"The regimen cohort has {len(self.admissions)} admissions, and needs "
-            f"{_FEWEST_ADMISSIONS}.{cause} The lists treatment_variation.diagnoses and "
+            f"{FEWEST_ADMISSIONS}.{cause} The lists treatment_variation.diagnoses and "
             "treatment_variation.treatments define the disease."
         )
 

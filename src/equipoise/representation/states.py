@@ -16,7 +16,7 @@ from equipoise.sources.dictionary import concept
 
 KEYS = ["stay", "hour"]
 LONG_AGO = 24  # hours since treatment are capped here, as is "never"
-_FEWEST_PATIENTS = 20
+FEWEST_PATIENTS = 20
 
 
 def build_states(
@@ -33,10 +33,10 @@ def build_states(
 
     A value is the mean of the last hour that had a result, and missing before the first one.
     """
-    if (patients := cohort["patient"].nunique()) < _FEWEST_PATIENTS:
+    if (patients := cohort["patient"].nunique()) < FEWEST_PATIENTS:
         raise TooFewDataError(
             f"The cohort for decision points has {patients} patients and needs "
-            f"{_FEWEST_PATIENTS}. It takes a recorded treatment and a result that meets the entry "
+            f"{FEWEST_PATIENTS}. It takes a recorded treatment and a result that meets the entry "
             "rule; the flow diagram shows where stays were lost."
         )
     lengths = cohort["last_hour"].to_numpy()

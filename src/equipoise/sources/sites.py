@@ -13,7 +13,7 @@ import ibis
 
 from equipoise.errors import InputError
 from equipoise.report.section import ReportContext
-from equipoise.sources.contract import Format, Source, TableSpec
+from equipoise.sources.contract import Format, Source
 from equipoise.sources.engines import files
 from equipoise.sources.engines.columns import conform, kept_rows
 from equipoise.sources.engines.failures import reading
@@ -40,6 +40,8 @@ class Site:
     server_tables: Mapping[str, ServerTable] = field(default_factory=dict)
     scratch: Path | None = None
     """Where patient data may lie while the site is read."""
+    max_rows: int | None = None
+    """If given, only about that many of each table's first rows are read."""
 
     def fingerprint(self) -> list[Any]:
         """Changes whenever the site's data may have changed."""
@@ -79,11 +81,11 @@ def open_source(
     site: Site,
     settings: SourceSettings,
     scratch: Path,
-    max_rows: int | None = None,
+    form: Format | None = None,
     duckdb: ibis.BaseBackend | None = None,
 ) -> Iterator[Source]:
-    """The site's tables in its engine. With `max_rows`, only about that many of each."""
-    form = formats()[site.format]
+    """The site's tables in its engine. `form` may ask for other tables than its format does."""
+    form, max_rows = form or formats()[site.format], site.max_rows
     if site.server is None:
         connection = duckdb or files.embedded_duckdb(scratch, settings)
         yield files.open_files(site.paths, form, settings, connection, scratch, max_rows)
@@ -157,7 +159,7 @@ def _locate(
     listed: Mapping[str, list[Place]], form: Format, settings: SourceSettings, origin: str
 ) -> dict[str, Place]:
     places: dict[str, Place] = {}
-    specs: Sequence[TableSpec] = form.tables(settings)
+    specs = form.tables(settings)
     for spec in specs:
         names = dict.fromkeys(map(snake, (spec.name, *spec.other_names)))
         found = [place for name in names for place in listed.get(name, [])]

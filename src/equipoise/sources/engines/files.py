@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from threading import Event
 
@@ -21,6 +22,7 @@ from equipoise.sources.engines.text import TextFile
 from equipoise.sources.names import snake
 from equipoise.sources.settings import SourceSettings
 
+_BYTES_IN_ROW = 40
 _TABLE_FILE = re.compile(r"(.+?)\.((?i:parquet|pq)|(?i:csv|tsv|txt)(\.(gz|bz2|zst|lz4))?)")
 
 
@@ -81,6 +83,8 @@ def open_files(
     """Each text file is decompressed once, into `scratch`, however often a reader uses it."""
     specs = {spec.name: spec for spec in form.tables(settings) if spec.name in paths}
     files = {name: list(table_files(paths[name])) for name in specs}
+    if max_rows:
+        files = {name: _first_parts(parts, max_rows) for name, parts in files.items()}
     texts = [
         _text_file(file, specs[name], form, settings)
         for name in specs
@@ -108,6 +112,12 @@ def open_files(
 def read_parquet(connection: ibis.BaseBackend, files: Sequence[Path]) -> ibis.Table:
     patterns = [glob.escape(str(file)) for file in files]
     return connection.read_parquet(patterns, union_by_name=True, hive_partitioning=False)
+
+
+def _first_parts(parts: list[Path], rows: int) -> list[Path]:
+    """Enough of a folder's parts to hold about that many rows."""
+    before = accumulate((part.stat().st_size for part in parts), initial=0)
+    return [part for part, size in zip(parts, before, strict=False) if size < rows * _BYTES_IN_ROW]
 
 
 def _stage(

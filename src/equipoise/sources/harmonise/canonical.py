@@ -92,7 +92,8 @@ def harmonise(sites: Sequence[Site], settings: SourceSettings) -> Canonical:
 def _read_site(site: Site, settings: SourceSettings, first: FirstKeys, folder: Path) -> _SiteTables:
     folder.mkdir()
     duckdb = embedded_duckdb(folder, settings)
-    duckdb.raw_sql("SET preserve_insertion_order = false")
+    if site.max_rows is None:  # a sample must be the same first rows in every query
+        duckdb.raw_sql("SET preserve_insertion_order = false")
     try:
         with (
             reading(f"Site {site.name}"),

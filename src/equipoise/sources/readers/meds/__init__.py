@@ -26,9 +26,8 @@ _DOCUMENTS = {"readme", "license", "sha256sums", "changelog", "simulated"}
 _NOTE = "MEDS marks neither fluid boluses nor comfort care, nor which blood a gas was measured in."
 
 
-def read(source: Source) -> Records:
-    settings, rows = source.settings, with_timestamps(source, ("time",))[TABLE]
-    codes = settings.meds_codes or CodeMap(**vocabulary("meds_mimic_iv"))
+def events_and_codes(source: Source) -> tuple[ibis.Table, CodeMap]:
+    rows = with_timestamps(source, ("time",))[TABLE]
     events = rows.select(
         patient_id=rows.subject_id,
         time=rows.time,
@@ -36,6 +35,11 @@ def read(source: Source) -> Records:
         value=decimal(optional(rows, "numeric_value", "float64")),
         text=optional(rows, "text_value"),
     )
+    return events, source.settings.meds_codes or CodeMap(**vocabulary("meds_mimic_iv"))
+
+
+def read(source: Source) -> Records:
+    settings, (events, codes) = source.settings, events_and_codes(source)
     if not events.filter(matches(events.written, codes.admission)).limit(1).count().execute():
         raise InputError(
             f"{source.origins[TABLE]} has no code like {codes.admission[0]}. Say what its codes "

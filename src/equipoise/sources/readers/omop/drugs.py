@@ -14,6 +14,8 @@ from equipoise.sources.readers.omop.tables import are_mostly_dates, moment
 
 Tables = Mapping[str, ibis.Table]
 
+_MANY_UNNAMED = 0.05
+
 
 def read(
     tables: Tables, settings: OmopSettings
@@ -52,6 +54,12 @@ def read(
         best = rows, exposures
     if has_dates := are_mostly_dates(best[0], "drug_exposure_start"):
         notes.append("Most drugs have a date without a time of day, which no hourly study can use.")
+    unnamed = rows.name.startswith("concept ").ifelse(1, 0).mean().execute()
+    if unnamed is not None and unnamed > _MANY_UNNAMED:
+        notes.append(
+            f"{unnamed:.0%} of the drug rows have only a concept id, so studies miss those drugs. "
+            "Add the vocabulary's tables concept and concept_ancestor to the site."
+        )
     events = Events("drug_exposure", exposures, _ingredients_of_other_products(tables))
     return [events], None if has_dates else best[1], notes
 

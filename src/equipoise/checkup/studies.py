@@ -1,0 +1,79 @@
+"""Whether the studies' own cohort rules leave enough of the data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from equipoise.features.episodes import treatment_records
+from equipoise.onset import cohort as onset
+from equipoise.parameters import Parameters
+from equipoise.regimens import cohort as regimens
+from equipoise.representation import cohort as decisions
+from equipoise.representation.states import FEWEST_PATIENTS
+from equipoise.sources.harmonise import Canonical
+
+
+@dataclass(frozen=True)
+class StudyCounts:
+    """One site's share of each study's cohort."""
+
+    decision_patients: int
+    treated_patients: int
+    regimen_admissions: int
+    onset_cases: list[int]
+    """One count, or one for each part into which the onset study cuts the site."""
+    has_measurements: bool
+
+
+def count_cohorts(tables: Canonical, parameters: Parameters) -> StudyCounts:
+    stays, varied = tables.stays, parameters.treatment_variation
+    treatment = treatment_records(tables.treatments, stays, parameters.decision_regions.treatment)
+    studied, _ = decisions.select_cohort(
+        stays, tables.measurements, treatment, parameters.representation.cohort, parameters.seed
+    )
+    treated = studied[studied["stay"].isin(treatment.records["stay"])]
+    regimen_cohort = regimens.select_cohort(
+        *(tables.admissions, tables.diagnoses, tables.treatments, tables.procedures),
+        *(tables.measurements, varied.diagnoses, varied.treatments, varied.cohort),
+    )
+    rules = parameters.onset_generalization.cohort
+    if rules.split_by not in stays.columns:  # another site may have it
+        rules = rules.model_copy(update={"split_by": None})
+    event = parameters.onset_generalization.treatment
+    at_risk, _ = onset.select_cohort(stays, tables.treatments, tables.site_notes, event, rules)
+    return StudyCounts(
+        decision_patients=studied["patient"].nunique(),
+        treated_patients=treated["patient"].nunique(),
+        regimen_admissions=len(regimen_cohort.admissions),
+        onset_cases=at_risk.groupby("site")["case"].sum().astype(int).tolist(),
+        has_measurements=bool(tables.concept_profile["count"].sum()),
+    )
+
+
+def verdicts(sites: Sequence[StudyCounts], parameters: Parameters) -> dict[str, tuple[bool, str]]:
+    """For each pipeline, whether it can start, and the count that decides it."""
+    patients = sum(site.decision_patients for site in sites)
+    treated = sum(site.treated_patients for site in sites)
+    fewest_treated = parameters.representation.kernel.min_patients
+    admissions = sum(site.regimen_admissions for site in sites)
+    cases = [count for site in sites if site.has_measurements for count in site.onset_cases]
+    fewest_cases = parameters.onset_generalization.cohort.min_cases
+    modelled = sum(count >= fewest_cases for count in cases)
+    return {
+        "decision_regions": (
+            patients >= FEWEST_PATIENTS and treated >= fewest_treated,
+            f"{patients:,} patients in the cohort, {treated:,} of them with "
+            f"{parameters.decision_regions.treatment}; it needs {FEWEST_PATIENTS} and "
+            f"{fewest_treated}",
+        ),
+        "treatment_variation": (
+            admissions >= regimens.FEWEST_ADMISSIONS,
+            f"{admissions:,} admissions with the listed diagnoses and treatments; it needs "
+            f"{regimens.FEWEST_ADMISSIONS}",
+        ),
+        "onset_generalization": (
+            modelled > 0,
+            f"{sum(cases):,} onsets of {parameters.onset_generalization.treatment} at sites with "
+            f"measurements; sites with the {fewest_cases} that a model needs: {modelled}"
+            + (", and a test at another site needs 2" if modelled == 1 else ""),
+        ),
+    }
