@@ -28,13 +28,10 @@ def results(site):
 
 
 def share_found(rows, other, tolerance=0.0):
-    """By concept, the rows for which `other` has that value within the hour."""
+    """By concept, the rows for which `other` has that value at that time."""
     rows = rows[["patient_id", "concept", "time", "value"]].reset_index()
-    pairs = pd.concat(
-        rows.assign(time=rows["time"].add(shift).round(3)).merge(
-            other.assign(time=other["time"].round(3)), on=["patient_id", "concept", "time"]
-        )
-        for shift in (-1, 0, 1)
+    pairs = rows.round({"time": 3}).merge(
+        other.round({"time": 3}), on=["patient_id", "concept", "time"]
     )
     equal = pairs["index"][np.isclose(pairs["value_x"], pairs["value_y"], 1e-5, tolerance)]
     return rows["index"].isin(equal).groupby(rows["concept"]).mean()
@@ -101,7 +98,12 @@ def test_omop_has_the_same_patients_and_visits(native, real_data):
         assert theirs[column].tolist() == native.admissions[column].tolist()
     hours = [set(icu_stays(one)["hours"].round(3)) for one in (site, native)]
     assert len(icu_stays(site)) == 140
-    assert len(hours[1] - hours[0]) == 3
+    ours, stays = icu_stays(native), icu_stays(site)
+    changed = ours["patient_id"][~ours["hours"].round(3).isin(hours[0])]
+    assert len(changed) == 3
+    assert set(changed) == STEP_DOWN_UNITS
+    extra = stays[~stays["hours"].round(3).isin(hours[1])]
+    assert sorted(extra["hours"].round(1)) == [0.9, 58.7, 64.0]
     assert set(site.tables["treatments"]["kind"]) == {"ordered"}
 
 

@@ -98,7 +98,9 @@ def _is_filled(cells: Cells, name: str) -> ibis.Value:
     column = cells.table.rows[name]
     if column.type().is_string() and not cells.numbers.is_bare(name):
         return filled(column).notnull()
-    return ~column.isnan() if column.type().is_floating() else column.notnull()
+    if column.type().is_floating():
+        return column.notnull() & ~column.isnan()  # in Spark, a null is no NaN
+    return column.notnull()
 
 
 def _unit_cells(column: ibis.Value) -> ibis.Value:
