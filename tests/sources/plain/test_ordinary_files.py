@@ -231,7 +231,7 @@ def test_optional_columns_and_tables(tmp_path):
             ["b", 11, 13, "sodium", 140],
         ],
         "treatments": [["stay_id", "treatment", "start", "Stop"], ["b", "dopamine", 12, 14]],
-        "diagnoses": [["stay_id", "code", "icd_version"], ["a", "038.9", 9]],
+        "diagnoses": [["stay_id", "code", "icd_version"], ["a", "38.9", 9], ["a", "4019", 9]],
         "procedures": [["stay_id", "code", "icd_version", "time"], ["b", "41.04", 9, 20]],
     }
     found = read(write(tmp_path, content))
@@ -239,7 +239,7 @@ def test_optional_columns_and_tables(tmp_path):
     assert found.stays["setting"].tolist() == ["ward", "icu"]
     assert found.stays["comfort_care"].fillna(-1).tolist() == [-1, 25]
     assert found.measurements.available.to_list() == [13]
-    assert found.diagnoses.code.to_list() == ["0389"]
+    assert found.diagnoses.code.to_list() == ["0389", "4019"]
     assert found.procedures.time.to_list() == [20]
     assert found.site_notes["notes"][0] == ["These columns of treatments are not used: stop."]
 
@@ -249,3 +249,13 @@ def test_a_result_with_only_a_date_is_known_when_its_day_ends(tmp_path):
     write(tmp_path, {"measurements": tables()["measurements"]}, time=lambda t: t.date())
     results = read(tmp_path).measurements.to_pandas()
     assert set(results["available"] - results["time"]) == {24}
+
+
+def test_a_slip_in_an_attribute_makes_no_new_group(tmp_path):
+    header, first, _ = tables()["stays"]
+    cells = [(20, "Süd 1")] * 30 + [("#DIV/0!", "SÜD\u00a01"), ("about 20", "Su\u0308d 1")]
+    stays = [[n, n or "01", *first[2:7], *own] for n, own in enumerate(cells)]
+    found = read(write(tmp_path, tables() | {"stays": [header, *stays]}))
+    assert set(found.stays["ward"]) == {"Süd 1"}
+    assert found.stays["bmi"].dropna().tolist() == [20] * 30
+    assert "1 cells of `bmi` are not numbers" in found.site_notes["notes"][0][0]

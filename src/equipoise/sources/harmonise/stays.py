@@ -150,12 +150,24 @@ def _load(
     for why, count in frame["_why"].value_counts().items():
         tally.add(table, why, count)
     frame = frame[frame.pop("_why").isna()]
+    labels = frame.select_dtypes("str").columns.difference([*_IDS, "_age"])
+    frame = frame.assign(**{name: _one_spelling(frame[name]) for name in labels})
     frame = _drop(frame, frame[["patient_id", key]].isna().any(axis=1), table, Fault.NO_ID, tally)
     frame = _drop(frame, frame.duplicated(), table, "exact copy of another row", tally)
     if repeated := frame[key].duplicated().sum():
         raise InputError(f"{origin}: {repeated:,} rows repeat a {key} with other contents.")
     no_time = frame[["admitted", "discharged"]].isna().any(axis=1)
     return _read_cells(_drop(frame, no_time, table, Fault.NO_TIME, tally), table, tally)
+
+
+def _one_spelling(labels: pd.Series) -> pd.Series:
+    """`Medicare` and `MEDICARE` are one group, under the commoner of the two."""
+    counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    spellings = counts.index.to_series()
+    keys = spellings.str.normalize("NFKC").str.casefold().str.split().str.join(" ")
+    if keys.is_unique:
+        return labels
+    return labels.map(spellings.groupby(keys).transform("first")).astype("str")
 
 
 def _read_cells(frame: pd.DataFrame, table: str, tally: Tally) -> pd.DataFrame:

@@ -11,7 +11,22 @@ from equipoise.sources.expressions import number
 from equipoise.sources.plain.settings import DecimalMark
 
 SPACES = " \t\u00a0\u202f\u3000"
-MISSING = ("", "na", "n/a", "nan", "nat", "null", "<na>", "#n/a", "#nv", "\\n", "-", ".", "?")
+MISSING: tuple[str, ...] = (
+    "",
+    "na",
+    "n/a",
+    "nan",
+    "nat",
+    "null",
+    "<na>",
+    "#n/a",
+    "#nv",
+    "\\n",
+    "-",
+    ".",
+    "?",
+)
+MISSING += ("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 """How programs write an empty cell, in lower case."""
 
 _BARE = "^-?[0-9]+([.][0-9]+)?$"

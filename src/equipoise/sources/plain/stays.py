@@ -12,6 +12,7 @@ _TIMES = ("admitted", "discharged", "death_time", "comfort_care")
 _LABELS = ("sex", "died", "setting", "records_infusions", "hospital", "period")
 _SERIAL_DAYS = (29_000, 60_000)  # a spreadsheet's numbers for the years 1979 to 2064
 _TOO_MANY_HOURS = 19_000_000  # 2,000 years: seconds since 1970, or dates written as 20200304
+_NEARLY_ALL = 0.95
 _ROUNDED_ID = "^[0-9][.,][0-9]+[eE][+][0-9]+$"
 
 
@@ -41,14 +42,27 @@ def read_stays(table: PlainTable) -> tuple[ibis.Table, list[Events], Cells]:
 
 
 def _attribute(cells: Cells, name: str) -> ibis.Value:
-    """Numbers if all its cells are, as Parquet would have it. `007` is a code, and stays text."""
-    rows, counts = cells.table.rows, cells.numbers.counts
-    if name not in counts.index:
+    """Numbers if nearly all its cells are. `007` is a code, and stays text."""
+    rows = cells.table.rows
+    if name not in cells.numbers.counts.index:
         return rows[name]
-    found = counts.loc[name]
-    if 0 < found["numeric"] == found["filled"] and not found["padded"]:
-        return cells.numbers.values(rows, name)
-    return filled(rows[name])
+    return cells.numbers.values(rows, name) if _is_numeric(cells, name) else filled(rows[name])
+
+
+def _is_numeric(cells: Cells, name: str) -> bool:
+    found = cells.numbers.counts.loc[name]
+    return bool(found["numeric"] > _NEARLY_ALL * found["filled"] and not found["padded"])
+
+
+def lost_cells(cells: Cells) -> list[str]:
+    """A note for each attribute of numbers that has some text."""
+    counts = cells.numbers.counts
+    texts = (counts["filled"] - counts["numeric"]).drop([*_TIMES, "age"], errors="ignore")
+    return [
+        f"In {cells.table.name}, {count:,} cells of `{name}` are not numbers, and count as missing."
+        for name, count in texts.items()
+        if count and _is_numeric(cells, name)
+    ]
 
 
 def _refuse_misreadings(stays: ibis.Table, table: PlainTable) -> None:

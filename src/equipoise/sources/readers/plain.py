@@ -13,7 +13,7 @@ from equipoise.sources.plain.layout import find_layout
 from equipoise.sources.plain.numbers import filled
 from equipoise.sources.plain.results import COLUMN_ADVICE, read_results
 from equipoise.sources.plain.settings import OwnTable, Role
-from equipoise.sources.plain.stays import read_stays
+from equipoise.sources.plain.stays import lost_cells, read_stays
 from equipoise.sources.settings import SourceSettings
 
 _REQUIRED: dict[Role, Sequence[str]] = {
@@ -80,13 +80,16 @@ def _read(source: Source) -> Records:
         stays_table=tables["stays"][0].name,
         measurements=[events for events, _, _ in results],
         treatments=[events for events, _, _ in treatments],
-        diagnoses=[
-            Events(table.name, table.rows.select(_REQUIRED["diagnoses"]))
-            for table in tables["diagnoses"]
-        ],
+        diagnoses=[Events(table.name, _codes(table, 3)) for table in tables["diagnoses"]],
         procedures=[events for events, _, _ in procedures],
         comfort_care=comfort_care,
         notes=[
+            *(
+                f"The site has no table {name}, which data_engineering.plain.tables names."
+                for name, own in source.settings.plain.tables.items()
+                if snake(name) not in source.tables and own.holds != "stays"
+            ),
+            *lost_cells(stay_cells),
             *(
                 f"These columns of {events.table} are not used: {', '.join(unused)}."
                 for events, _, unused in parts
@@ -140,7 +143,17 @@ def _treatments(table: PlainTable) -> tuple[Events, Cells, list[str]]:
 def _procedures(table: PlainTable) -> tuple[Events, Cells, list[str]]:
     cells = table.read(["time"], [])
     times = {name: cells.time(name) for name in table.present("time")}
-    return Events(table.name, table.rows.select(*_REQUIRED["procedures"], **times)), cells, []
+    return Events(table.name, _codes(table, 2, **times)), cells, []
+
+
+def _codes(table: PlainTable, digits: int, **others: ibis.Value) -> ibis.Table:
+    """A spreadsheet makes 38.9 of ICD-9's 038.9, which without its dot is another disease."""
+    code = table.rows.code.cast("string").strip()
+    whole = code.re_extract("^([0-9]+)([.][0-9]*)?$", 1).nullif("").length()
+    zeros = ibis.cases(
+        *((whole == have, "0" * (digits - have)) for have in range(1, digits)), else_=""
+    )
+    return table.rows.select("stay_id", "icd_version", code=zeros + code, **others)
 
 
 FORMAT = Format("plain", _specs, _read, _recognise, csv_layout=find_layout)
