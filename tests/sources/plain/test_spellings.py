@@ -69,7 +69,7 @@ def test_a_date_order_that_the_cells_contradict_is_refused(column):
 
 
 def test_years_of_two_and_four_digits_in_one_column(column):
-    cells = ["03/25/2020", "03/26/2020", "03/27/20"]
+    cells = [" 03/25/2020\t", "03/26/2020 12:00\u202fam", "03/27/20"]
     assert column(cells, is_time=True) == [datetime(2020, 3, day) for day in (25, 26, 27)]
 
 

@@ -37,7 +37,7 @@ def _long(table: PlainTable, own: Mapping[str, str]) -> tuple[Events, Cells, lis
     written = rows.concept.cast("string")
     found = rows.select(name=written).distinct().limit(_MAX_NAMES).to_pandas()["name"].dropna()
     names, units = _names_and_units(set(found), own, table.settings.concept_units)
-    unit = _unit_cells(rows.unit) if table.present("unit") else ibis.null("string")
+    unit = _unit_cells(rows, "unit") if table.present("unit") else ibis.null("string")
     if units:
         unit = unit.fill_null(written.cases(*sorted(units.items())))
     value = cells.numbers.values(rows, "value")
@@ -65,7 +65,7 @@ def _wide(table: PlainTable, own: Mapping[str, str]) -> tuple[Events, Cells, lis
     for name in used:
         unit = ibis.literal(units.get(name), "string")
         for beside in table.present(f"{name}_unit", "unit")[:1]:
-            unit = _unit_cells(rows[beside]).fill_null(unit)
+            unit = _unit_cells(rows, beside).fill_null(unit)
         part = rows.select(
             "stay_id",
             **times,
@@ -103,8 +103,12 @@ def _is_filled(cells: Cells, name: str) -> ibis.Value:
     return column.notnull()
 
 
-def _unit_cells(column: ibis.Value) -> ibis.Value:
-    return filled(column.cast("string"))
+def _unit_cells(rows: ibis.Table, name: str) -> ibis.Value:
+    """With null for `NA` and its like, found among the few distinct units rather than per row."""
+    unit = rows[name].cast("string")
+    found = rows.select(unit=unit).distinct()
+    blanks = found.filter(found.unit.notnull(), filled(found.unit).isnull()).unit.to_list()
+    return unit.isin(sorted(blanks)).ifelse(ibis.null("string"), unit) if blanks else unit
 
 
 def _units_row(rows: ibis.Table, columns: Collection[str]) -> dict[str, str]:

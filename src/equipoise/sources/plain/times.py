@@ -59,7 +59,7 @@ def _spellings(rows: ibis.Table, name: str, settings: PlainSettings) -> list[Dat
     shapes = shapes.order_by([ibis.desc("n"), "shape"]).limit(_MAX_SHAPES).to_pandas()
     spellings, counts = [], Counter[str]()
     for written, count in shapes.itertuples(index=False):
-        text = written.strip(SPACES)
+        text = re.sub("[\u00a0\u202f]", " ", written).strip(" \t")
         spelling = date_spelling(text)
         if settings.date_order == "year_first" and text in ("9" * 8, "9" * 12, "9" * 14):
             spelling = DateSpelling({None: "%Y%m%d%H%M%S"[: len(text) - 2]}, len(text) > 8, False)
@@ -131,13 +131,11 @@ def _parse(
     origin: str,
 ) -> ibis.Value:
     patterns = [(one.patterns.get(None) or one.patterns.get(order), one) for one in spellings]
-    cells = filled(rows[name]).upper()
     if rows.get_backend().name != "duckdb":
         if not all(_ISO_PATTERN.fullmatch(pattern or "") for pattern, _ in patterns):
             raise InputError(f"{origin}, column {name}: in a database, store times as timestamps.")
-        return _in_utc(cells.cast("timestamp"), zone, rows)
-    # strptime takes a year of any length, so 03/04/20 would pass for the year 20.
-    readings = []
+        return _in_utc(filled(rows[name]).upper().cast("timestamp"), zone, rows)
+    cells, readings = rows[name].upper().replace("\u00a0", " ").replace("\u202f", " "), []
     for pattern, spelling in patterns:
         stamps = _from_epoch(_to_epoch(_try_strptime(cells, pattern or "%Y-%m-%d")))
         stamps = stamps if spelling.is_zoned else _in_utc(stamps, zone, rows)
@@ -146,6 +144,7 @@ def _parse(
 
 
 def _nullif_early(stamps: ibis.Value) -> ibis.Value:
+    """strptime takes a year of any length, so 03/04/20 would pass for the year 20."""
     earliest = ibis.timestamp("1000-01-01")
     return ibis.greatest(stamps, earliest).nullif(earliest)
 
