@@ -1,8 +1,7 @@
 import pandas as pd
 import pytest
 
-from equipoise.report.outcome import PipelineOutcome, Provenance
-from equipoise.report.page import render_report
+from equipoise.report.outcome import PipelineOutcome, Provenance, render_report
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.storage import load_section, save_section
 from equipoise.report.studies import CHAPTERS

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from equipoise.report.page import render
 from equipoise.report.storage import SavedSection
+from equipoise.report.studies import CHAPTERS
 
 
 @dataclass(frozen=True)
@@ -43,3 +45,9 @@ class Provenance:
     code_version: str
     libraries: Mapping[str, str]
     parameters: Mapping[str, str]
+
+
+def render_report(outcomes: Mapping[str, PipelineOutcome], run: Provenance) -> str:
+    """The report: one HTML file that needs no network."""
+    chapters = [(chapter, [outcomes[name] for name in chapter.pipelines]) for chapter in CHAPTERS]
+    return render("report.html", chapters=chapters, run=run)

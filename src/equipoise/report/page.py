@@ -1,16 +1,12 @@
-"""The report: one HTML file that needs no network."""
+"""HTML from the templates, with all text escaped and all figures embedded."""
 
 import base64
-from collections.abc import Mapping
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from equipoise.report.outcome import PipelineOutcome, Provenance
-from equipoise.report.studies import CHAPTERS
 
-
-def render_report(outcomes: Mapping[str, PipelineOutcome], provenance: Provenance) -> str:
+def render(template: str, **values: object) -> str:
     templates = Environment(
         loader=PackageLoader("equipoise.report"),
         autoescape=True,
@@ -18,13 +14,8 @@ def render_report(outcomes: Mapping[str, PipelineOutcome], provenance: Provenanc
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    chapters = [
-        (chapter, [outcomes[name] for name in chapter.pipelines if name in outcomes])
-        for chapter in CHAPTERS
-    ]
-    return templates.get_template("report.html").render(
-        chapters=chapters, run=provenance, embedded_figure=_embedded_figure
-    )
+    templates.globals["embedded_figure"] = _embedded_figure
+    return templates.get_template(template).render(values)
 
 
 def _embedded_figure(folder: Path, name: str) -> str:

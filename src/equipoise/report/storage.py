@@ -4,8 +4,9 @@ import math
 from pathlib import Path
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from equipoise.report.page import render
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.style import house_style
 from equipoise.report.tables import PageTable, page_table, write_csv
@@ -32,6 +33,15 @@ class SavedSection(BaseModel):
     curves: dict[str, dict[int, float]]
     files: list[str]
     """Every file of the section, relative to the index."""
+    folder: Path = Field(Path(), exclude=True)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """An exhibit's table, as it was saved."""
+        return pd.read_csv(self.folder / f"{name}.csv")
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows the section."""
+        return render("section.html", section=self)
 
 
 def save_section(section: Section, index: Path) -> None:
@@ -68,7 +78,8 @@ def save_section(section: Section, index: Path) -> None:
 
 
 def load_section(index: Path) -> SavedSection:
-    return SavedSection.model_validate_json(index.read_bytes())
+    section = SavedSection.model_validate_json(index.read_bytes())
+    return section.model_copy(update={"folder": index.parent})
 
 
 def section_files(index: Path) -> list[Path]:

@@ -15,7 +15,7 @@ from kedro.io import DataCatalog
 
 from equipoise.errors import InputError
 from equipoise.parameters import merge
-from equipoise.report.page import render_report
+from equipoise.report.outcome import render_report
 from equipoise.report.storage import write_atomically
 from equipoise.runtime.configuration import StudyContext
 from equipoise.runtime.datasets import HospitalRecordsDataset
