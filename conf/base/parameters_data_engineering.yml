@@ -25,7 +25,7 @@ data_engineering:
   # The run stops at a longer stay, which means that a time is wrong.
   max_stay_days: 1830
   # What the embedded DuckDB may use before it spills to disk under output_dir.
-  memory_gb: 2.5
+  memory_gb: 2
 
   # Sites in PostgreSQL or Spark, as {name, engine, schemas, source_version}.
   databases: []
