@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from joblib import cpu_count
@@ -15,6 +16,8 @@ from equipoise.model import Floats, Ints
 HOURS_PER_PATIENT, WIDTH, HIDDEN = 120, 64, 12
 # How fast the weights fall from one axis to the next, and the median hours in a neighbourhood.
 CASES = {"lstm": (0.93, 300), "flat": (1.0, 300), "few": (0.4, 5000)}
+# The one peer that subtracts in float64, so that it gives the right counts at the radius.
+TREE, TREE_QUERIES = "scikit-learn, k-d tree", 300
 
 
 def make_states(count: int, decay: float) -> tuple[Floats, Ints, Ints]:
@@ -54,7 +57,7 @@ def peers(points: Floats, radius: float) -> dict[str, Callable[[Floats], Ints]]:
     return {
         "faiss": lambda queries: np.diff(index.range_search(queries, radius**2)[0]).astype(int),
         "scikit-learn, brute force": scikit_learn("brute"),
-        "scikit-learn, k-d tree": scikit_learn("kd_tree"),
+        TREE: scikit_learn("kd_tree"),
     }
 
 
@@ -74,30 +77,32 @@ def compare(case: str, count: int, n_queries: int) -> None:
     queries = np.random.default_rng(1).choice(count, min(n_queries, count), replace=False)
     timed: dict[str, Measurement] = {}
     for name, peer in peers(points, radius).items():
+        asked = queries[:TREE_QUERIES] if name == TREE else queries
         runs = []
-        for threads in {1, cpu_count()}:  # faiss can be slower on more threads
+        for threads in {1, cpu_count()}:  # a peer can be slower on more threads
             with threadpool_limits(threads):
-                runs.append(measure(lambda peer=peer: peer(points[queries])))
-        timed[name] = min(runs, key=lambda run: run.seconds)
+                runs.append(measure(partial(peer, points[asked])))
+        timed[name] = min(runs, key=lambda run: run.seconds).scaled(count / len(asked))
     fastest = min(timed, key=lambda name: timed[name].seconds)
-    # The k-d tree is the peer that subtracts in float64; the others round at the radius.
-    wrong = np.count_nonzero(ours.result[queries] != timed["scikit-learn, k-d tree"].result)
-    times = ", ".join(f"{name} {run.seconds:.2f} s" for name, run in timed.items())
+    expected = timed[TREE].result
+    wrong = np.count_nonzero(ours.result[queries[:TREE_QUERIES]] != expected)
+    times = "; ".join(f"{name} {run.seconds:,.0f} s" for name, run in timed.items())
     print_comparison(
         f"Radius search, {count:,} simulated hours by {WIDTH} ({case}): median "
         f"{np.median(ours.result):,.0f} and mean {ours.result.mean():,.0f} neighbours",
         ours,
-        f"{fastest}, scaled from {len(queries):,} queries ({times})",
-        timed[fastest].scaled(count / len(queries)),
+        f"{fastest}, scaled from a sample of queries ({times})",
+        timed[fastest],
         agrees=wrong == 0,
-        evidence=f"{wrong} of {len(queries):,} counts differ from the k-d tree's",
+        evidence=f"{wrong} of {len(expected):,} counts differ from the k-d tree's",
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=1_250_000, help="hours")
-    parser.add_argument("--queries", type=int, default=1000, help="that the peers are timed on")
+    # With 1,000 queries faiss skips its matrix products, and would seem slower than it is.
+    parser.add_argument("--queries", type=int, default=4096, help="that the peers are timed on")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=["lstm", "few"])
     parser.add_argument("--quick", action="store_true", help="the same as --size 100000")
     arguments = parser.parse_args()
