@@ -5,7 +5,7 @@ FIND_LINKS := $(addprefix --find-links ,$(PIP_FIND_LINKS))
 
 .PHONY: run test viz ui bench lock
 
-run: .venv/.has-dev
+run: .venv/.has-package
 	$(BIN)/kedro run $(ARGS)
 
 test: .venv/.has-dev
@@ -14,10 +14,10 @@ test: .venv/.has-dev
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
-viz: .venv/.has-dev
+viz: .venv/.has-package
 	$(BIN)/kedro viz run $(ARGS)
 
-ui: .venv/.has-dev
+ui: .venv/.has-package
 	$(BIN)/equipoise ui $(ARGS)
 
 bench: .venv/.has-bench
@@ -31,7 +31,8 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -c constraints.txt uv
 
-# The package with one of its extras, at the pinned versions.
+# The package, alone or with one of its extras, at the pinned versions.
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/uv
-	$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt $(FIND_LINKS) -e ".[$*]"
+	$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt $(FIND_LINKS) \
+		-e ".$(if $(filter package,$*),,[$*])"
 	@touch $@
