@@ -97,3 +97,9 @@ def of_admitted_patients(rows: ibis.Table, admissions: ibis.Table) -> ibis.Table
     if "dropped" in rows.columns:
         dropped = dropped.fill_null(joined.dropped)
     return joined.mutate(dropped=dropped).drop("admitted_patient")
+
+
+def computed_once(rows: ibis.Table, name: str) -> ibis.Table:
+    """For a small table that every event table is joined to. A server may not be written to."""
+    engine = rows.get_backend()
+    return engine.create_table(name, rows, overwrite=True) if engine.name == "duckdb" else rows

@@ -10,7 +10,11 @@ from equipoise.sources.common_model_settings import CodeMap
 from equipoise.sources.contract import NOT_ASKED_FOR, Events, Format, Records, Source, TableSpec
 from equipoise.sources.names import vocabulary
 from equipoise.sources.readers.common_models.columns import decimal, optional, with_timestamps
-from equipoise.sources.readers.common_models.stays import judged_stays, of_admitted_patients
+from equipoise.sources.readers.common_models.stays import (
+    computed_once,
+    judged_stays,
+    of_admitted_patients,
+)
 from equipoise.sources.readers.meds import events as read_events
 from equipoise.sources.readers.meds import stays as read_stays
 from equipoise.sources.readers.meds.codes import matches
@@ -45,7 +49,7 @@ def read(source: Source) -> Records:
             f"{source.origins[TABLE]} has no code like {codes.admission[0]}. Say what its codes "
             "mean in data_engineering.meds_codes."
         )
-    admissions = read_stays.admissions(events, codes)
+    admissions = computed_once(read_stays.admissions(events, codes), "meds_admissions")
     infusions = [read_events.infusions(events, codes)] if codes.infusion_start else []
     given = [read_events.doses(events, codes.given, "given")] if codes.given else []
     ordered = [read_events.doses(events, codes.ordered, "ordered")] if codes.ordered else []
@@ -61,7 +65,7 @@ def read(source: Source) -> Records:
         return [replace(part, rows=of_admitted_patients(part.rows, admissions)) for part in found]
 
     charted: ibis.Table | None = next((part.rows for part in (*infusions, *given)), None)
-    stays = read_stays.stays(events, codes, admissions)
+    stays = computed_once(read_stays.stays(events, codes, admissions), "meds_stays")
     return Records(
         stays=judged_stays(stays, charted, "patient_id", settings),
         admissions=admissions,

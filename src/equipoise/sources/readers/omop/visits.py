@@ -9,6 +9,7 @@ from equipoise.sources.expressions import later, reason
 from equipoise.sources.names import vocabulary
 from equipoise.sources.readers.common_models.columns import optional
 from equipoise.sources.readers.common_models.stays import (
+    computed_once,
     of_admitted_patients,
     stays_from_locations,
 )
@@ -33,6 +34,7 @@ def read(tables: Tables, settings: OmopSettings) -> tuple[ibis.Table, ibis.Table
         outcome=optional(visits, "discharged_to_concept_id", "int64"),
     )
     stays = stays_from_locations(_locations(tables, visits, settings, has_dates), ("care_unit",))
+    stays = computed_once(stays, "omop_stays")
     detailed = stays.select(detailed=stays.admission_id).distinct()
     visits = visits.left_join(detailed, visits.admission_id == detailed.detailed)
     is_listed = visits.kind.isin(settings.admission_concepts) | visits.came_to_stay
@@ -41,6 +43,7 @@ def read(tables: Tables, settings: OmopSettings) -> tuple[ibis.Table, ibis.Table
             (~is_listed.fill_null(False) & visits.detailed.isnull(), "not an inpatient visit")
         )
     )
+    visits = computed_once(visits, "omop_visits")
 
     whole = visits.filter(visits.dropped.isnull(), visits.detailed.isnull())
     whole = whole.select(
@@ -54,7 +57,8 @@ def read(tables: Tables, settings: OmopSettings) -> tuple[ibis.Table, ibis.Table
         notes.append(
             f"{count:,} admissions have no detail in an ICU or on a ward, so each is one stay."
         )
-    return _with_people(visits, tables), ibis.union(stays, whole.select(stays.columns)), notes
+    admissions = computed_once(_with_people(visits, tables), "omop_admissions")
+    return admissions, ibis.union(stays, whole.select(stays.columns)), notes
 
 
 def linked(events: ibis.Table, visits: ibis.Table) -> ibis.Table:
