@@ -38,7 +38,13 @@ def test_a_limit_holds_for_a_value_stored_in_single_precision():
 
 @pytest.mark.parametrize(
     ("patients", "signal", "verdict"),
-    [(400, 0, UNEXPLAINED), (400, 9, RULE), (8, 0, UNSETTLED), (8, 9, UNSETTLED), (30, 1.2, UNSETTLED)],
+    [
+        (400, 0, UNEXPLAINED),
+        (400, 9, RULE),
+        (8, 0, UNSETTLED),
+        (8, 9, UNSETTLED),
+        (30, 1.2, UNSETTLED),
+    ],
 )
 def test_a_verdict_needs_enough_patients_and_a_clear_score(patients, signal, verdict):
     rng = np.random.default_rng(0)

@@ -24,7 +24,9 @@ def first_hour(groups, settings=DEFAULT.points, treated=False, held_out=()):
         for _ in range(patients):
             patient += 1
             rows += [(patient, action, x, index in held_out)] * hours
-    hours = pd.DataFrame(rows, columns=["patient", "action", "x", "held_out"]).assign(treated=treated)
+    hours = pd.DataFrame(rows, columns=["patient", "action", "x", "held_out"]).assign(
+        treated=treated
+    )
     thresholds = Thresholds({0: np.exp(-1)}, pd.DataFrame())
     return find_decision_points(place(hours), hours, thresholds, settings).iloc[0]
 

@@ -24,9 +24,13 @@ TABLES = {
     "data_engineering/sites": "site format patients stays vasopressor_stays",
     "data_engineering/concepts": "site concept unit count dropped median",
     "treatment_variation/levels": "level chosen",
-    "treatment_variation/factors": "level pool group variable odds_ratio low high p_published q significant",
+    "treatment_variation/factors": (
+        "level pool group variable odds_ratio low high p_published q significant"
+    ),
     "onset_generalization/cohorts": "site stays cases",
-    "onset_generalization/performance": "train_site test_site model horizon auroc auroc_low auroc_high auprc brier",
+    "onset_generalization/performance": (
+        "train_site test_site model horizon auroc auroc_low auroc_high auprc brier"
+    ),
 }
 RESULTS = {
     "decision_points": "site stay_id hour representation action is_decision_point region",

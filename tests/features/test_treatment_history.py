@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.representation.records import infusions
 
 from equipoise.features.treatment_history import TreatmentHistory
-from tests.representation.records import infusions
 
 QUARTERS = st.tuples(st.integers(0, 2), st.integers(0, 60), st.integers(1, 20), st.integers(1, 9))
 

@@ -27,7 +27,10 @@ def test_the_kernel_keeps_the_feature_that_drives_each_decision_and_predicts_as_
     driver = np.where(hours["treated"], vectors.values[:, 1], vectors.values[:, 0])
     hours["action"] = (driver > 0.5).astype(np.int8)
     space = learn_kernel(vectors, hours, SETTINGS.kernel.model_copy(update={"always": ["h"]}), 0)
-    assert [weights.index.tolist() for weights in space.weights.values()] == [["a", "h"], ["b", "h"]]
+    assert [weights.index.tolist() for weights in space.weights.values()] == [
+        ["a", "h"],
+        ["b", "h"],
+    ]
     assert space.weights[0]["h"] == pytest.approx(1, abs=0.05)
 
     voters, asked = (~hours["treated"] & (hours["held_out"] == side) for side in (False, True))

@@ -2,11 +2,6 @@ import ibis
 import numpy as np
 import pandas as pd
 import pytest
-
-from equipoise.errors import InputError, TooFewDataError
-from equipoise.parameters import load_parameters
-from equipoise.representation.cohort import select_cohort
-from equipoise.representation.vectors import standardise
 from tests.representation.records import (
     STAYS,
     infusions,
@@ -15,6 +10,11 @@ from tests.representation.records import (
     stays_table,
     study,
 )
+
+from equipoise.errors import InputError, TooFewDataError
+from equipoise.parameters import load_parameters
+from equipoise.representation.cohort import select_cohort
+from equipoise.representation.vectors import standardise
 
 
 def of_stay(table, stay=0):
@@ -32,7 +32,11 @@ def test_changing_everything_from_an_hour_on_leaves_the_state_until_then():
             for time in [*rng.uniform(0, 30, 12), cut]
         ]
         starts = rng.integers(0, 60, (STAYS, 4)) / 2
-        given = [(i, t, t + rng.integers(0, 9) / 2, rng.random()) for i, x in enumerate(starts) for t in x]
+        given = [
+            (i, t, t + rng.integers(0, 9) / 2, rng.random())
+            for i, x in enumerate(starts)
+            for t in x
+        ]
         return results(measured), given
 
     (measured, given), (other_measured, other_given) = draw(), draw()
@@ -90,7 +94,17 @@ def test_the_published_action_is_whether_the_treatment_runs_in_the_hour():
     measured = results([(0, "map", 20, 60), *low_pressures()[1:]])
     hours = of_stay(study(stays_table(), measured, infusions(EPISODES), env="published")[2])
     assert hours.index.tolist() == list(range(1, 40))
-    assert hours.index[hours["action"] == 1].tolist() == [6, 7, 8, 9, 12, 13, 14, 15, *range(26, 40)]
+    assert hours.index[hours["action"] == 1].tolist() == [
+        6,
+        7,
+        8,
+        9,
+        12,
+        13,
+        14,
+        15,
+        *range(26, 40),
+    ]
 
 
 def test_hours_run_from_entry_until_a_window_would_reach_comfort_care_or_hour_72():
@@ -107,7 +121,9 @@ def test_the_flow_counts_each_exclusion_under_another_entry_rule():
     measured = results([(1, "lactate", 1, 2.0), (2, "lactate", 1, 2.1), (4, "sbp", 39.5, 80)])
     entry = [{"concept": "lactate", "above": 2}, {"concept": "sbp", "below": 90}]
     settings = load_parameters({"representation": {"cohort": {"entry": entry}}}).representation
-    cohort, flow = select_cohort(stays, ibis.memtable(measured), infusions([], 5), settings.cohort, 0)
+    cohort, flow = select_cohort(
+        stays, ibis.memtable(measured), infusions([], 5), settings.cohort, 0
+    )
     assert cohort["stay"].tolist() == [2]
     assert flow["excluded"].tolist() == [0, 1, 2, 1, 1]
     assert "lactate above 2 mmol/L or systolic pressure below 90 mmHg" in flow["reason"][3]
@@ -126,7 +142,9 @@ def test_missing_values_take_the_median_of_the_training_hours_alone():
     hours = pd.DataFrame({"row": range(6), "held_out": [False] * 4 + [True] * 2})
     vectors = standardise(states, hours)
     assert vectors.names == ("map",)
-    assert vectors.values[3] == vectors.values[1] == pytest.approx(-5 / np.std([60, 70, 95], ddof=1))
+    assert (
+        vectors.values[3] == vectors.values[1] == pytest.approx(-5 / np.std([60, 70, 95], ddof=1))
+    )
 
 
 def test_a_small_cohort_is_declined_with_its_count():
