@@ -1,5 +1,6 @@
 """Progress bars, and loops that use every core once."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -13,8 +14,10 @@ Result = TypeVar("Result")
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    """Yield the items, with a bar once the loop has taken a few seconds."""
-    yield from tqdm(items, f"    {description}", total, leave=False, delay=3, mininterval=2)
+    """Yield the items, with a bar once the loop has taken a few seconds. A log file gets fewer."""
+    delay, interval = (3, 1) if sys.stderr.isatty() else (60, 60)
+    pace = {"delay": delay, "mininterval": interval, "maxinterval": 10 * interval}
+    yield from tqdm(items, f"    {description}", total, leave=False, **pace)
 
 
 def parallel_map(

@@ -138,7 +138,7 @@ def test_notebooks_hold_no_output_and_run(study, file):
     assert not any(cell.get("outputs") for cell in notebook.cells)
     NotebookClient(notebook).execute(cwd=study.folder / "notebooks", env=study.environment())
     assert "<figure>" in json.dumps(notebook)
-    assert "not found" not in json.dumps(notebook)
+    assert not re.search("command not found|Warning:", json.dumps(notebook))
 
 
 @needs_chromium

@@ -4,7 +4,10 @@ import logging
 import re
 import sys
 
-_FOR_PROGRAMMERS = ("DeprecationWarning", "FutureWarning", "Pandas4Warning", "is deprecated")
+_FOR_PROGRAMMERS = (
+    *("DeprecationWarning", "FutureWarning", "Pandas4Warning", "TqdmWarning"),
+    "is deprecated",
+)
 _ONLY_THIS_SERVER = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
 
 

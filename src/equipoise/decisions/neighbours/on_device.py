@@ -38,14 +38,13 @@ def count_on_device(
         reach = radii.max() ** 2 * (1 + rounding) - squares[queries] * (1 - 2 * rounding)
         query, row = torch.nonzero((rough <= reach[:, None]) & eligible, as_tuple=True)
         # Axis by axis, so that a tie at the radius rounds as it does on the CPU.
-        distances = torch.zeros(len(row), dtype=exact.dtype, device=device)
+        squared = torch.zeros(len(row), dtype=exact.dtype, device=device)
         for column in exact.T:
-            distances += (column[queries][query] - column[row]).square()
-        distances.sqrt_()
+            squared += (column[queries][query] - column[row]).square()
         cell = query * n_patients * n_actions + cells[row]
-        for ring, radius in enumerate(radii):
+        for ring, limit in enumerate(map(_largest_square_within, radii)):
             shape = (len(queries), n_patients, n_actions)
-            table = torch.bincount(cell[distances <= radius], minlength=int(np.prod(shape)))
+            table = torch.bincount(cell[squared <= limit], minlength=int(np.prod(shape)))
             table = table.view(shape).double()
             counts.hours_with_own[places, ring] = table.sum(dim=1).cpu().numpy()
             if not own_patient:
@@ -54,3 +53,10 @@ def count_on_device(
             counts.hours[places, ring] = table.sum(dim=1).cpu().numpy()
             counts.patients[places, ring] = (table > 0).sum(dim=1).cpu().numpy()
             counts.votes[places, ring] = votes.sum(dim=1).cpu().numpy()
+
+
+def _largest_square_within(radius: float) -> float:
+    """Compared with instead of taking roots, which torch can round to the wrong side."""
+    near = radius**2 + np.arange(-4, 5) * np.spacing(radius**2)
+    near = near[near >= 0]
+    return float(near[np.sqrt(near) <= radius].max())

@@ -86,7 +86,8 @@ def _finding(tested: pd.DataFrame, name: str, by_first: bool) -> str:
     regimen = "first regimen" if by_first else "regimen"
     clear = tested[tested["verdict"].isin([BETTER, WORSE])].dropna(subset="label").sort_values("p")
     if clear.empty:
-        small = "; groups this small can hide large differences" * (tested["patients"].min() < 200)
+        is_small = tested["patients"].min() < 200
+        small = "; groups this small can hide large differences" if is_small else ""
         return (
             f"By {regimen}, no group of the {len(tested)} tested differed clearly from the other "
             f"patients in {name}{small}."

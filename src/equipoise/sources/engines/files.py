@@ -28,13 +28,11 @@ _TABLE_FILE = re.compile(r"(.+?)\.((?i:parquet|pq)|(?i:csv|tsv|txt)(\.(gz|bz2|zs
 
 def embedded_duckdb(scratch: Path, settings: SourceSettings) -> ibis.BaseBackend:
     """A connection that spills only into `scratch`, and never downloads an extension."""
-    connection = ibis.duckdb.connect(
+    return ibis.duckdb.connect(
         memory_limit=f"{settings.memory_gb}GB",
         temp_directory=str(scratch / "spill"),
         autoinstall_known_extensions=False,
     )
-    connection.raw_sql("SET enable_progress_bar = false")
-    return connection
 
 
 def list_tables(folder: Path, subfolders: Sequence[str] = ()) -> dict[str, list[Path]]:

@@ -1,0 +1,30 @@
+"""Every heavy step beside its peer, each in a process of its own so that its peak memory is its own.
+
+python -m benchmarks [--quick] [NAME ...]
+"""
+
+import argparse
+import subprocess
+import sys
+
+COMPARISONS = ("lasso", "regimens", "neighbours", "sweep", "extraction")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(COMPARISONS))
+    parser.add_argument("--quick", action="store_true", help="small inputs")
+    options = parser.parse_args()
+    failed = [
+        name
+        for name in options.names or COMPARISONS
+        if subprocess.call(
+            [sys.executable, "-m", f"benchmarks.{name}", *["--quick"] * options.quick]
+        )
+    ]
+    if failed:
+        raise SystemExit(f"Failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()
