@@ -1,4 +1,4 @@
-"""Every heavy step beside its peer, each in a process of its own so that its peak memory is its own.
+"""Every heavy step beside its peer, each in a new process so that its peak memory is its own.
 
 python -m benchmarks [--quick] [NAME ...]
 """
@@ -7,7 +7,7 @@ import argparse
 import subprocess
 import sys
 
-COMPARISONS = ("lasso", "regimens", "neighbours", "sweep", "extraction")
+COMPARISONS = ("lasso", "regimens", "neighbours", "sweep", "extraction", "whole_runs")
 
 
 def main() -> None:
@@ -15,12 +15,11 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(COMPARISONS))
     parser.add_argument("--quick", action="store_true", help="small inputs")
     options = parser.parse_args()
+    size = ["--quick"] if options.quick else []
     failed = [
         name
         for name in options.names or COMPARISONS
-        if subprocess.call(
-            [sys.executable, "-m", f"benchmarks.{name}", *["--quick"] * options.quick]
-        )
+        if subprocess.call([sys.executable, "-m", f"benchmarks.{name}", *size])
     ]
     if failed:
         raise SystemExit(f"Failed: {', '.join(failed)}")

@@ -49,8 +49,8 @@ def print_comparison(
     """One row of the table. A disagreement with the peer fails the benchmark."""
     print(
         f"{work}\n"
-        f"  Equipoise: {_describe(ours)}\n"
-        f"  {peer_name}: {_describe(peer)}\n"
+        f"  Equipoise: {describe(ours)}\n"
+        f"  {peer_name}: {describe(peer)}\n"
         f"  {peer.seconds / ours.seconds:.1f} times as fast "
         f"({peer.cpu_seconds / max(ours.cpu_seconds, 1e-9):.1f} by CPU time); "
         f"answers {'agree' if agrees else 'DISAGREE'}: {evidence}",
@@ -60,7 +60,7 @@ def print_comparison(
         raise SystemExit(1)
 
 
-def _describe(run: Measurement) -> str:
+def describe(run: Measurement) -> str:
     return f"{run.seconds:.2f} s, {run.cpu_seconds:.2f} s of CPU, peak {run.peak_gb:.2f} GB"
 
 

@@ -13,11 +13,16 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    """Yield the items, with a bar once the loop has taken a few seconds. A log file gets fewer."""
+def progress_bar(description: str, total: int | None, **options: object) -> tqdm:
+    """Shown after a few seconds in a terminal, and once a minute in a log file."""
     delay, interval = (3, 1) if sys.stderr.isatty() else (60, 60)
     pace = {"delay": delay, "mininterval": interval, "maxinterval": 10 * interval}
-    yield from tqdm(items, f"    {description}", total, leave=False, **pace)
+    return tqdm(desc=f"    {description}", total=total, leave=False, **pace, **options)
+
+
+def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+    """Yield the items, with a progress bar."""
+    yield from progress_bar(description, total, iterable=items)
 
 
 def parallel_map(

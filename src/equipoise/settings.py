@@ -1,10 +1,14 @@
 """Kedro's project settings."""
 
+import gc
+
 from equipoise.runtime.configuration import LayeredConfigLoader, StudyContext
 from equipoise.runtime.quiet import quieten_libraries
 from equipoise.runtime.session import StudySession
 
 quieten_libraries()
+# Importing the libraries makes a million objects that live on; sweeping them often costs seconds.
+gc.set_threshold(50_000)
 
 CONFIG_LOADER_CLASS = LayeredConfigLoader
 CONTEXT_CLASS = StudyContext

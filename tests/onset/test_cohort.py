@@ -90,3 +90,22 @@ def test_the_mimics_and_declared_sites_are_not_external_to_each_other():
     assert validity(cohort, ["a"], "d") == "overlapping"
     with pytest.raises(InputError, match="nowhere"):
         cohort_of(data, settings(cohort={"overlapping_sites": [["a", "nowhere"]]}))
+
+
+def test_wards_are_never_pooled_with_icus():
+    def site(name, setting, cases, count):
+        onset = np.where(np.arange(count) < cases, 20.0, np.nan)
+        return stays_table(count, site=name, setting=setting, onset=onset)
+
+    parts = [
+        ("a", "icu", 12, 30),
+        ("a", "ward", 10, 90),
+        ("b", "ward", 15, 40),
+        ("b", "icu", 9, 20),
+    ]
+    stays = pd.concat([site(*part) for part in parts], ignore_index=True)
+    stays = stays.assign(stay=stays.index, patient=stays.index, patient_id=stays.index.astype(str))
+    cohort, flow = cohort_of(inputs(stays), settings())
+    found = cohort.groupby("site")["case"].agg(["sum", "size"])
+    assert found.T.to_dict("list") == {"a": [12, 30], "a: ward": [10, 90], "b": [15, 40]}
+    assert flow.groupby("site")["excluded"].sum().to_dict() == {"a": 0, "b": 20}

@@ -169,8 +169,8 @@ def _draw_sensitivity(table: pd.DataFrame) -> "Figure":
             axis.plot(used["threshold"], scale * used[column], "ko", markersize=4, clip_on=False)
         above.set_title(f"{REPRESENTATIONS[name]}, {decision}")
         below.set(xlabel="Threshold r", xlim=(0, 1), ylim=(0, 1.03))
-    axes[0].set(ylabel="Decision points (% of hours)", ylim=(0, None))
-    axes[groups.ngroups].set_ylabel("Overlap with the set used")
+    axes[0].set(ylabel="Decision points\n(% of hours)", ylim=(0, None))
+    axes[groups.ngroups].set_ylabel("Overlap with\nthe set used")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
     return figure
 

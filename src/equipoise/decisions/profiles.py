@@ -13,10 +13,9 @@ from equipoise.report.palette import NEUTRAL, PALETTE
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.style import panels, wrap
 from equipoise.representation.actions import status_name
-from equipoise.representation.cohort import in_sentence
 from equipoise.representation.labels import REPRESENTATIONS, label
 from equipoise.representation.settings import EntryRule
-from equipoise.sources.dictionary import concept
+from equipoise.sources.dictionary import concept, in_sentence
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from equipoise.model import Bools, Floats
-from equipoise.representation.cohort import in_sentence
 from equipoise.representation.labels import label
+from equipoise.sources.dictionary import in_sentence
 
 _QUANTILES = np.r_[0.005, 0.01, 0.02, np.arange(0.05, 1, 0.05), 0.98, 0.99, 0.995]
 _WORTH_A_CONDITION = 0.02  # gain in F1

@@ -46,6 +46,7 @@ def select_cohort(
         cut=_cuts(stays, settings.split_by),
         age=stays["age"].astype(float),
         ethnicity=stays.get("ethnicity"),
+        setting=stays.get("setting"),
         died=stays["died"].astype("boolean"),
         length=length,
         followed=followed,
@@ -77,10 +78,30 @@ def select_cohort(
             f"No {settings.split_by}, or one with fewer than {settings.min_cases} patients",
         )
 
-    cohort = rows.assign(site=rows["cut"])[_COLUMNS].sort_values(["site", "stay"])
+    cuts = _by_setting(rows, settings.min_cases)
+    if cuts.isna().any():
+        reason = f"In the site’s other setting (ward or ICU), with under {settings.min_cases} cases"
+        rows = flow.exclude(cuts.isna(), reason)
+
+    cohort = rows.assign(site=cuts.dropna())[_COLUMNS].sort_values(["site", "stay"])
     outcomes = cohort.groupby("site")["case"]
     cohort["modelled"] = outcomes.transform("sum") >= settings.min_cases
     return cohort.reset_index(drop=True), flow.table()
+
+
+def _by_setting(rows: pd.DataFrame, min_cases: int) -> pd.Series:
+    """Each stay's site, with wards apart from ICUs; missing where its setting has too few cases.
+
+    Pooled, a model would score well just by telling the two apart from how often they measure.
+    The setting with the most cases keeps the site's name.
+    """
+    sizes = rows.groupby(["cut", "setting"])["case"].agg(["sum", "size"])
+    others = sizes.sort_values(["sum", "size"], ascending=False).groupby("cut").tail(-1)
+    cuts = rows["cut"].copy()
+    for (cut, setting), cases in others["sum"].items():
+        own = (rows["cut"] == cut) & (rows["setting"] == setting)
+        cuts[own] = f"{cut}: {setting}" if cases >= min_cases else None
+    return cuts
 
 
 def _cuts(stays: pd.DataFrame, column: str | None) -> pd.Series:

@@ -1,7 +1,5 @@
 """Words and number formats that the sections and figures share."""
 
-from collections.abc import Iterable
-
 import pandas as pd
 
 MODEL_LABELS = {
@@ -31,17 +29,6 @@ def intervals(table: pd.DataFrame, name: str, form: str = ".2f") -> pd.Series:
 
 def numbers(column: pd.Series, form: str) -> pd.Series:
     return column.astype(object).map(lambda value: "" if pd.isna(value) else format(value, form))
-
-
-def listing(names: Iterable[object], most: int = 6) -> str:
-    words = [str(name) for name in dict.fromkeys(names)]
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def pair_columns(table: pd.DataFrame) -> dict[str, pd.Series]:

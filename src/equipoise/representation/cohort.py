@@ -8,7 +8,7 @@ from equipoise.features.episodes import TreatmentRecords
 from equipoise.features.flow import Flow
 from equipoise.features.timeline import histories
 from equipoise.representation.settings import CohortSettings, EntryRule
-from equipoise.sources.dictionary import concept
+from equipoise.sources.dictionary import concept, in_sentence
 
 
 def select_cohort(
@@ -65,13 +65,6 @@ def describe_entry(rules: list[EntryRule]) -> str:
         return f"{in_sentence(entry.label)} {bounds} {entry.unit}".strip()
 
     return " or ".join(map(describe, rules))
-
-
-def in_sentence(label: str) -> str:
-    """Lower the first letter, unless the label begins with an abbreviation or a name."""
-    word = label.split(" ")[0]
-    is_plain = word[1:].islower() and word != "Glasgow"
-    return label[0].lower() + label[1:] if is_plain else label
 
 
 def _entry_hours(

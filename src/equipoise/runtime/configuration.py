@@ -1,5 +1,6 @@
 """Configuration in layers: shipped defaults, `base`, `local`, the `--env` overlays, `--params`."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,11 @@ class LayeredConfigLoader(OmegaConfigLoader):
         return {} if key == "globals" else super().__getitem__(key)
 
     def parameters(self) -> Parameters:
+        return self._parameters
+
+    @cached_property
+    def _parameters(self) -> Parameters:
+        """Read once, so that a run cannot see two versions of a file."""
         return check_parameters(merge(*self._layers("parameters"), self.runtime_params))
 
     def _layers(self, key: str) -> list[dict[str, Any]]:

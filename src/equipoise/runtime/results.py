@@ -23,6 +23,7 @@ _CITED_LIBRARIES = (
     "kedro duckdb ibis-framework pandas numpy scipy scikit-learn statsmodels torch umap-learn "
     "opentsne numba matplotlib mlflow"
 )
+_BULLET = textwrap.TextWrapper(100, "    - ", "      ", break_on_hyphens=False)
 # Paths can name people, and a tracking URI can hold a password.
 _UNSHARED_PARAMETERS = ("input_dir", "output_dir", "tracking")
 
@@ -81,8 +82,7 @@ def print_summary(
     for outcome in outcomes.values():
         lines.append(f"  {outcome.name}")
         texts = [*outcome.findings[:2], *(f"Not concluded: {text}" for text in outcome.unsettled)]
-        lines += [
-            textwrap.fill(text, 100, initial_indent="    - ", subsequent_indent="      ")
-            for text in texts
-        ]
+        if not outcome.sections and not texts:
+            texts = ["Not concluded: the data could not support an earlier step, named above."]
+        lines += [_BULLET.fill(text) for text in texts]
     logger.info("%s", "\n".join([*lines, "", steps, f"Report: {report}"]))

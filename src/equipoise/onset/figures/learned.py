@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from equipoise.onset.figures.layout import LINE_STYLES, Colors, add_legend, floats, shown_colors
@@ -55,6 +56,9 @@ def draw_forest(
 def _forest(
     axis: "Axes", rows: pd.DataFrame, labels: list[str], sites: list[str], colors: Colors
 ) -> None:
+    # One extreme estimate or interval must not flatten all the others.
+    sizes = np.abs(floats(rows["coefficient"] * rows["step"]))
+    reach = min(2 * sizes.max(), 10 * np.median(sizes)) if len(sizes) else 0
     for site, own in rows.groupby("site"):
         y = own["label"].map(labels.index) + 0.7 * ((sites.index(site) + 0.5) / len(sites) - 0.5)
         value, low, high = (
@@ -62,6 +66,10 @@ def _forest(
         )
         axis.hlines(y, low, high, color=colors[site], linewidth=1.1)
         axis.plot(value, y, "o", markersize=3.5, color=colors[site])
+        for side, arrow in ((-1, "<"), (1, ">")):
+            beyond = y[side * value > reach]
+            edge = np.full(len(beyond), side * reach)
+            axis.plot(edge, beyond, arrow, markersize=5, color=colors[site], clip_on=False)
     for label in rows.loc[rows["changes"], "label"].unique():
         axis.axhspan(
             labels.index(label) - 0.47, labels.index(label) + 0.47, color="#FBEBC8", zorder=0
@@ -70,8 +78,6 @@ def _forest(
         axis.text(0.5, 0.5, "None selected", transform=axis.transAxes, ha="center", color=NEUTRAL)
         axis.set_xticks([])
     else:
-        # One very wide interval must not flatten all the others.
-        reach = 2 * (rows["coefficient"] * rows["step"]).abs().max()
         axis.axvline(0, color=NEUTRAL, linewidth=0.8)
         axis.set_xlim(max(axis.get_xlim()[0], -reach), min(axis.get_xlim()[1], reach))
     axis.set_yticks(range(len(labels)), [wrap(label, 34) for label in labels])

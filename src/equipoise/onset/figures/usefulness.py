@@ -70,7 +70,7 @@ def draw_net_benefit(table: pd.DataFrame, colors: Colors) -> "Figure":
         axis.axhline(0, color="#333", linewidth=0.8)
         top = 1.1 * max(np.nanmax([*always, *2400 * floats(rows["net_benefit"])]), 0.1)
         axis.set(xscale="log", ylim=(-0.35 * top, top), xlabel="Alert at this risk (%)")
-        axis.set_ylabel("Net hours per 100 patient-days")
+        axis.set_ylabel("Net hours per\n100 patient-days")
         _plain_log_ticks(axis, "x")
     guides = {"Always alert": _GUIDE, "Never alert": {"color": "#333", "linewidth": 0.8}}
     add_legend(figure, shown_colors(table["train_site"], colors), extra=guides)

@@ -5,12 +5,13 @@ from functools import partial
 import pandas as pd
 
 from equipoise.onset.evaluation import Evaluation
-from equipoise.onset.labels import MODEL_LABELS, intervals, listing, pair_columns, plural
+from equipoise.onset.labels import MODEL_LABELS, intervals, pair_columns
 from equipoise.onset.models import BASELINE
 from equipoise.onset.sampling import Design
 from equipoise.onset.sections.exhibits import results_exhibit, shown
 from equipoise.onset.settings import SamplingSettings
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing, plural
 
 
 def checks_section(

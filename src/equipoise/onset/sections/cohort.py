@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from equipoise.onset.labels import listing, plural
 from equipoise.onset.settings import CohortSettings
 from equipoise.onset.table_one import OUTCOMES, QUANTILES, count_cohorts
 from equipoise.report.flow_diagram import flow_exhibit
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing, plural
 
 
 def cohort_section(

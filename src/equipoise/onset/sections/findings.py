@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from equipoise.onset.labels import MODEL_LABELS, interval, listing, plural
+from equipoise.onset.labels import MODEL_LABELS, interval
 from equipoise.onset.models import BASELINE, MODELS
+from equipoise.report.wording import listing, plural
 
 HELP, HURT, UNCLEAR = "help", "hurt", "unclear"
 
@@ -45,8 +46,11 @@ def indicator_finding(main: pd.DataFrame, judged: pd.DataFrame) -> list[str]:
         f"{counts.get(UNCLEAR, 0)} (paired 95% intervals)."
     )
     means = mean_aurocs(main).reindex(list(MODELS)).dropna()
-    changes = [f"{name} {row.internal:.2f} to {row.external:.2f}" for name, row in means.iterrows()]
-    return [f"{sentence} Mean AUROC at home and away: {', '.join(changes)}."]
+    changes = [
+        f"from {row.internal:.2f} to {row.external:.2f} for the {MODEL_LABELS[name].lower()} model"
+        for name, row in means.iterrows()
+    ]
+    return [f"{sentence} Away from home, the mean AUROC went {listing(changes)}."]
 
 
 def clock_finding(headline: pd.DataFrame) -> list[str]:

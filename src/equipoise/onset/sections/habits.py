@@ -3,9 +3,9 @@
 import pandas as pd
 
 from equipoise.onset.figures.habits import draw_indicator_shares, draw_rates
-from equipoise.onset.labels import listing
 from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.sources.dictionary import concept
+from equipoise.report.wording import listing
+from equipoise.sources.dictionary import concept, in_sentence
 
 
 def habits_section(
@@ -74,7 +74,7 @@ def units_exhibit(suspects: pd.DataFrame) -> Exhibit:
 
 def lacking_limit(rates: pd.DataFrame) -> list[str]:
     never = rates[rates["patients"] == 0]
-    lacks = never.groupby("site")["concept"].agg(lambda names: listing(names, 12))
+    lacks = never.groupby("site")["concept"].agg(lambda names: listing(map(_name, names), 12))
     parts = [
         f"{listing(sites.index)}: {names}" for names, sites in lacks.groupby(lacks, sort=False)
     ]
@@ -86,7 +86,12 @@ def lacking_limit(rates: pd.DataFrame) -> list[str]:
 
 def units_limit(suspects: pd.DataFrame) -> list[str]:
     names = [
-        f"{row.concept} at {row.site}" + (f" (like {row.looks_like})" if row.looks_like else "")
+        f"{_name(row.concept)} at {row.site}"
+        + (f" (like {row.looks_like})" if row.looks_like else "")
         for row in suspects.itertuples()
     ]
     return [f"Values that look like another unit or test: {listing(names)}."] if names else []
+
+
+def _name(key: str) -> str:
+    return in_sentence(concept(key).label)

@@ -6,10 +6,11 @@ import pandas as pd
 
 from equipoise.onset.evaluation import Evaluation
 from equipoise.onset.figures.learned import FOREST_TERMS, draw_forest, draw_risk_curves
-from equipoise.onset.labels import MODEL_LABELS, listing
+from equipoise.onset.labels import MODEL_LABELS
 from equipoise.onset.sections.exhibits import few_cases_note
 from equipoise.onset.settings import EvaluationSettings, InterpretationSettings
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing
 
 
 def learned_section(
@@ -41,7 +42,8 @@ def learned_section(
             title=f"Coefficients, {evaluation.headline} h before onset",
             caption=(
                 f"Up to {FOREST_TERMS} terms of each kind: those whose sign differs between "
-                "sites, then the strongest. A site without a point did not select the term. The "
+                "sites, then the strongest. A site without a point did not select the term, and "
+                "an arrow stands for an estimate beyond the axis. The "
                 "95% intervals allow for class weights and repeated patients, but not for the "
                 "selection, so they are too narrow to prove an effect. The file has every term "
                 f"in its own units.{firth}{note}"

@@ -3,13 +3,14 @@
 import pandas as pd
 
 from equipoise.onset.export import portable_models
-from equipoise.onset.labels import MODEL_LABELS, listing, plural
+from equipoise.onset.labels import MODEL_LABELS
 from equipoise.onset.models import Model
 from equipoise.onset.sampling import Design
 from equipoise.onset.settings import OnsetSettings
 from equipoise.onset.terms import Features
 from equipoise.parameters import flatten, load_parameters
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing, plural
 
 # Parameters to which the paper gives a value.
 _STATED = (
@@ -93,7 +94,8 @@ def _paragraphs(design: Design, features: Features, settings: OnsetSettings) -> 
             f"aged {cohort.min_age:g} or more, without {settings.treatment} in the first "
             f"{cohort.washout:g} hours"
             + (f", with sites defined by {cohort.split_by}" if cohort.split_by else "")
-            + f". Sites with at least {cohort.min_cases} cases were modelled."
+            + ". Ward and ICU stays were kept apart, and sites with at least "
+            f"{cohort.min_cases} cases were modelled."
         ),
         "outcome": (
             f"The outcome was the first record of {settings.treatment} before discharge, the end "

@@ -8,12 +8,13 @@ from equipoise.onset.evaluation import Evaluation
 from equipoise.onset.figures.usefulness import draw_calibration, draw_net_benefit, draw_subgroups
 from equipoise.onset.groups import hide_complements
 from equipoise.onset.hourly import WardView
-from equipoise.onset.labels import intervals, listing, numbers, pair_columns
+from equipoise.onset.labels import intervals, numbers, pair_columns
 from equipoise.onset.measures import ppv_name
 from equipoise.onset.models import BASELINE
 from equipoise.onset.sections.exhibits import few_cases_note, results_exhibit, shown
 from equipoise.onset.settings import EvaluationSettings
 from equipoise.report.section import ReportContext, Section
+from equipoise.report.wording import listing
 
 _CURVE_CAPTION = (
     "The combined model; the file has the others. Points above the dashed line mean that risk is "

@@ -33,7 +33,7 @@ def draw_outcomes(table: pd.DataFrame, name: str) -> "Figure":
         axis.plot(rows["rate"], rows.index, "o", color=color, label=str(verdict).capitalize())
     axis.plot(shown["other_rate"], shown.index, "|", color="black", label="All other patients")
     for row in shown[shown["rate"].isna()].itertuples():
-        text = f"too few to show; {row.verdict}"
+        text = f"{row.verdict}; a count is too small to show the rate"
         place = axis.get_yaxis_transform()
         axis.text(0.01, row.Index, text, transform=place, va="center", color="#555", fontsize=7.5)
     numeric = (shown["test"] == "Mann-Whitney").any()

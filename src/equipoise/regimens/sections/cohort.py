@@ -3,10 +3,11 @@
 import pandas as pd
 
 from equipoise.regimens.cohort import Cohort
-from equipoise.regimens.sections.wording import headed, listing, percent
+from equipoise.regimens.sections.wording import headed, percent
 from equipoise.regimens.settings import CohortSettings
 from equipoise.report.flow_diagram import flow_exhibit
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing
 
 _WHEN = {
     "so_far": "in that or an earlier admission",

@@ -10,9 +10,10 @@ from equipoise.regimens.factors import Factors, strength
 from equipoise.regimens.figures.factors import draw_factors, leading
 from equipoise.regimens.levels import Levels
 from equipoise.regimens.recipe import PublishedModels
-from equipoise.regimens.sections.wording import headed, listing, plural, probability, ratio
+from equipoise.regimens.sections.wording import headed, probability, ratio
 from equipoise.regimens.settings import FactorSettings, ModelSettings
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing, plural
 
 _ESTIMATES = ["odds_ratio", "low", "high", "p_published", "q", "significant", "p", "strength"]
 _ABOUT = ["label", "name", "contrast", "step", "adjusted_for", "detectable_odds_ratio", "patients"]

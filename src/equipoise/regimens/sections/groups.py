@@ -8,11 +8,12 @@ import pandas as pd
 from equipoise.regimens.figures.groups import draw_groups, draw_heatmap
 from equipoise.regimens.levels import Levels
 from equipoise.regimens.naming import UNCERTAIN
-from equipoise.regimens.sections.wording import listing, percent, plural
+from equipoise.regimens.sections.wording import percent
 from equipoise.regimens.settings import ClusteringSettings, LabelSettings, LevelSettings
 from equipoise.regimens.tree import Tree
 from equipoise.regimens.vectors import Treatments
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing, plural
 
 _HEATMAP_TREATMENTS = 36
 _OFTEN = 0.25
@@ -99,8 +100,8 @@ def _finding(
     return (
         f"The treatments of {len(given.patients):,} admissions of {given.patients.max() + 1:,} "
         f"patients fall into {levels.chosen} groups{', led by ' if largest else ''}{largest}. "
-        f"Of these groups, {stable.sum()} recur when patients are resampled, and {described:.0%} "
-        "of admissions were treated as a large, stable group's label says."
+        f"Of these groups, {stable.sum()} recur when patients are resampled. The labels of the "
+        f"large, stable groups describe what {described:.0%} of admissions were given."
     )
 
 

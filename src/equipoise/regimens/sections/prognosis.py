@@ -9,10 +9,11 @@ from equipoise.regimens.figures.prognosis import draw_outcomes, draw_sankey
 from equipoise.regimens.levels import Levels
 from equipoise.regimens.outcomes import outcome_name
 from equipoise.regimens.prognosis import BETTER, STAYED, TRANSPLANT, UNTESTED, WORSE
-from equipoise.regimens.sections.wording import headed, listing, number, percent, probability
+from equipoise.regimens.sections.wording import headed, number, percent, probability
 from equipoise.regimens.settings import PrognosisSettings
 from equipoise.regimens.tree import Tree
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing
 
 # The others' counts would give a group's by subtraction, so they go together.
 _COUNTED = ["events", "non_events", "other_events", "other_non_events"]
@@ -102,7 +103,7 @@ def _finding(tested: pd.DataFrame, name: str, by_first: bool) -> str:
                 f" ({show(top.rate)}, 95% CI {show(top.low)} to {show(top.high)}, against "
                 f"{show(top.other_rate)} in the others)"
             )
-        parts.append(listing([text, *(row.label for row in rest)], most=2 if len(rest) < 2 else 1))
+        parts.append(listing([text, *(row.label for row in rest)], most=2))
     return (
         f"By {regimen}, the outcome ({name}) was {'; and '.join(parts)}. This is an unadjusted "
         "association, not an effect of treatment."

@@ -7,9 +7,10 @@ import pandas as pd
 
 from equipoise.regimens.design import KEPT, POOLS, Design
 from equipoise.regimens.figures.factors import draw_labs
-from equipoise.regimens.sections.wording import headed, listing, percent, probability
+from equipoise.regimens.sections.wording import headed, percent, probability
 from equipoise.regimens.settings import VariableSettings
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.wording import listing
 
 _LABS_DRAWN = 6
 

@@ -1,6 +1,6 @@
 """Numbers and lists as the study's sentences and page tables give them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -22,17 +22,6 @@ def percent(value: float) -> str:
 
 def probability(value: float) -> str:
     return "" if pd.isna(value) else "<0.001" if value < 0.001 else f"{value:.2g}"
-
-
-def listing(names: Iterable[object], most: int = 4) -> str:
-    texts = [str(name) for name in names]
-    if len(texts) > most:
-        texts = [*texts[:most], f"{len(texts) - most} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def headed(table: pd.DataFrame, headings: Mapping[str, str]) -> pd.DataFrame:

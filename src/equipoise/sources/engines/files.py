@@ -12,9 +12,9 @@ from threading import Event
 import ibis
 import pyarrow.parquet as pq
 from joblib import cpu_count
-from tqdm import tqdm
 
 from equipoise.errors import InputError
+from equipoise.progress import progress_bar
 from equipoise.sources.contract import CsvLayout, Format, Source, TableSpec
 from equipoise.sources.engines.columns import conform, kept_rows, match_columns
 from equipoise.sources.engines.failures import reading
@@ -125,9 +125,7 @@ def _stage(
     texts = sorted(texts, key=lambda text: -text.path.stat().st_size)
     targets = [scratch / f"staged-{number}.parquet" for number in range(len(texts))]
     size, abandoned = sum(text.path.stat().st_size for text in texts), Event()
-    bar = tqdm(
-        None, "    reading files", size, False, unit="B", unit_scale=True, delay=3, mininterval=2
-    )
+    bar = progress_bar("reading files", size, unit="B", unit_scale=True)
 
     def go_on(more_bytes: int) -> bool:
         bar.update(more_bytes)

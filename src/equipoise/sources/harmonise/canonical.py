@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ import pandas as pd
 from equipoise.sources.contract import NOT_ASKED_FOR, Records, Source
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.engines.files import embedded_duckdb, read_parquet
+from equipoise.sources.ethnicity import with_common_ethnicity
 from equipoise.sources.harmonise import observation
 from equipoise.sources.harmonise.codes import write_codes
 from equipoise.sources.harmonise.links import Linker
@@ -105,6 +106,9 @@ def _read_site(site: Site, settings: SourceSettings, first: FirstKeys, folder: P
             tables = _harmonise_site(site.name, source, records, first, workspace)
     finally:
         duckdb.disconnect()
+    if site.format != "plain":  # a hospital's own categories stay its own
+        admissions, stays = map(with_common_ethnicity, (tables.admissions, tables.stays))
+        tables = replace(tables, admissions=admissions, stays=stays)
     for file in set(folder.glob("*.parquet")).difference(*tables.files.values()):
         file.unlink()
     return tables

@@ -22,8 +22,8 @@ def describe_patients(stays: pd.DataFrame, context: ReportContext) -> Section:
     exhibit = Exhibit(
         "table_one",
         "Table 1. Stays by site",
-        "Median [quartiles], or stays (percent of the site's stays). Categories are the sites' "
-        "own, with rare ones pooled. A blank stands for fewer than "
+        "Median [quartiles], or stays (percent of the site's stays). Rare categories are "
+        "pooled. A blank stands for fewer than "
         f"{context.min_count} patients, and a "
         "dash for something that the site does not list.",
         table,

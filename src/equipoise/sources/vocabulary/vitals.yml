@@ -4,9 +4,9 @@ heart_rate: {label: Heart rate, unit: /min, range: [1, 300], normal: 80, referen
 sbp: {label: Systolic pressure, unit: mmHg, range: [1, 300], normal: 115, reference: [90, 140], aliases: [systolic, systolic_bp, systolic_blood_pressure, sysbp]}
 dbp: {label: Diastolic pressure, unit: mmHg, range: [1, 200], normal: 70, reference: [60, 90], aliases: [diastolic, diastolic_bp, diastolic_blood_pressure, diasbp]}
 map: {label: Mean arterial pressure, unit: mmHg, range: [14, 250], normal: 85, reference: [65, 110], aliases: [mbp, meanbp, mean_bp, mean_blood_pressure]}
-sbp_arterial: {label: "Systolic pressure, arterial line", unit: mmHg, range: [1, 300], normal: 115, reference: [90, 140], also: sbp}
-dbp_arterial: {label: "Diastolic pressure, arterial line", unit: mmHg, range: [1, 200], normal: 70, reference: [60, 90], also: dbp}
-map_arterial: {label: "Mean pressure, arterial line", unit: mmHg, range: [14, 250], normal: 85, reference: [65, 110], also: map}
+sbp_arterial: {label: Arterial-line systolic pressure, unit: mmHg, range: [1, 300], normal: 115, reference: [90, 140], also: sbp}
+dbp_arterial: {label: Arterial-line diastolic pressure, unit: mmHg, range: [1, 200], normal: 70, reference: [60, 90], also: dbp}
+map_arterial: {label: Arterial-line mean pressure, unit: mmHg, range: [14, 250], normal: 85, reference: [65, 110], also: map}
 resp_rate: {label: Respiratory rate, unit: /min, range: [1, 70], normal: 16, reference: [12, 20], aliases: [rr, resp, resprate, respiration]}
 spo2: {label: SpO2, unit: "%", range: [50, 100], normal: 98, reference: [95, 100], aliases: [o2sat, pulse_oximetry]}
 temperature: {label: Temperature, unit: °C, range: [26, 45], normal: 37, reference: [36, 38], aliases: [temp, temp_c, body_temperature]}
