@@ -1,5 +1,6 @@
 """Kedro's project settings."""
 
+import atexit
 import gc
 
 from equipoise.runtime.configuration import LayeredConfigLoader, StudyContext
@@ -9,6 +10,7 @@ from equipoise.runtime.session import StudySession
 quieten_libraries()
 # Importing the libraries makes a million objects that live on; sweeping them often costs seconds.
 gc.set_threshold(50_000)
+atexit.register(gc.freeze)
 
 CONFIG_LOADER_CLASS = LayeredConfigLoader
 CONTEXT_CLASS = StudyContext
