@@ -79,3 +79,12 @@ def test_the_threshold_rises_with_the_cohort_unless_it_is_set():
     fixed = chosen(100, DEFAULT.points.model_copy(update={"threshold": 0.123}))
     assert fixed.chosen == {0: 0.123}
     assert fixed.sensitivity.query("chosen")["jaccard"].tolist() == [pytest.approx(1)]
+
+
+def test_huge_neighbourhoods_of_coin_tosses_explain_nothing():
+    count = 70_000  # patients times hours of one action passes 2**31
+    hours = pd.DataFrame({"patient": np.arange(count), "action": np.arange(count) % 2, "x": 0.0})
+    hours = hours.assign(held_out=False, treated=False)
+    grid = DEFAULT.sensitivity.model_copy(update={"thresholds": [0.5]})
+    table = choose_thresholds(place(hours), hours, DEFAULT.points, grid, seed=0).sensitivity
+    np.testing.assert_allclose(table["explained"], 0, atol=1e-3)

@@ -101,6 +101,6 @@ def _explained(counts: NeighbourCounts, actions: Ints, weights: Floats, prior_vo
     """
     overall = np.bincount(actions, weights)[actions]
     alike = counts.hours[np.arange(len(actions)), :, actions]
-    votes = counts.voters * alike / np.maximum(counts.hours.sum(axis=-1), 1)
+    votes = counts.voters * (alike / np.maximum(counts.hours.sum(axis=-1), 1))
     predicted = (votes + prior_votes * overall[:, None]) / (counts.voters + prior_votes)
     return np.asarray(1 - (weights @ np.log(predicted)) / (weights @ np.log(overall)))
