@@ -83,16 +83,6 @@ four_action_decision_points:
   filepath: ${_out}/07_model_output/four_action_decision_points.parquet
   metadata: ${_model_output}
 
-region_cards_section:
-  type: equipoise.runtime.datasets.TableSectionDataset
-  filepath: ${_out}/08_reporting/decision_regions/regions.json
-  metadata: ${_reporting}
-
-region_profiles_section:
-  type: equipoise.runtime.datasets.FigureSectionDataset
-  filepath: ${_out}/08_reporting/decision_regions/profiles.json
-  metadata: ${_reporting}
-
 decision_points_section:
   type: equipoise.runtime.datasets.FigureSectionDataset
   filepath: ${_out}/08_reporting/decision_regions/points.json
@@ -101,6 +91,16 @@ decision_points_section:
 robustness_section:
   type: equipoise.runtime.datasets.TableSectionDataset
   filepath: ${_out}/08_reporting/decision_regions/robustness.json
+  metadata: ${_reporting}
+
+region_cards_section:
+  type: equipoise.runtime.datasets.TableSectionDataset
+  filepath: ${_out}/08_reporting/decision_regions/regions.json
+  metadata: ${_reporting}
+
+region_profiles_section:
+  type: equipoise.runtime.datasets.FigureSectionDataset
+  filepath: ${_out}/08_reporting/decision_regions/profiles.json
   metadata: ${_reporting}
 
 decision_subgroups_section:

@@ -105,8 +105,8 @@ def _finding(cards: pd.DataFrame, treatment: str, window: int) -> str:
     auroc = score_text(*card[[f"{kind}_{key}" for key in ("auroc", "low", "high")]])
     auroc = f"held-out AUROC {auroc}" if auroc else "few held-out patients"
     verdicts = {
-        UNEXPLAINED: f"The records do not explain who, with {auroc} at best: this is unexplained "
-        "variation.",
+        UNEXPLAINED: f"The records do not fully explain who, with {auroc} at best: "
+        "this is unexplained variation.",
         RULE: f"The records explain who, with {auroc}: this is a rule, not disagreement.",
         UNSETTLED: f"Whether that is a rule or unexplained variation is not settled, with {auroc}.",
     }

@@ -68,7 +68,8 @@ def profile_section(
     }
     return Section(
         context,
-        f"Patients at decision points ({REPRESENTATIONS[settings.representation]} states)",
+        f"Patients at decision points ({in_sentence(REPRESENTATIONS[settings.representation])} "
+        "states)",
         exhibits=[
             projection_exhibit(points, features, context.min_count),
             _distributions("region_profiles", "Features by region", by_region, features),

@@ -81,7 +81,7 @@ def print_summary(
     lines = ["", "Results from SIMULATED hospitals" if run.simulated else "Results"]
     for outcome in outcomes.values():
         lines.append(f"  {outcome.name}")
-        texts = [*outcome.findings[:2], *(f"Not concluded: {text}" for text in outcome.unsettled)]
+        texts = [*outcome.findings[:3], *(f"Not concluded: {text}" for text in outcome.unsettled)]
         if not outcome.sections and not texts:
             texts = ["Not concluded: the data could not support an earlier step, named above."]
         lines += [_BULLET.fill(text) for text in texts]

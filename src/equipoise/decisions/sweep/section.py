@@ -13,6 +13,7 @@ from equipoise.decisions.sweep.heatmaps import SCORES, draw_heatmaps, pair_table
 from equipoise.decisions.sweep.results import Outcome, StratumSweep, Sweep
 from equipoise.decisions.sweep.settings import SMALLEST_SAMPLE, SweepSettings
 from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.tables import cell_text
 
 REPRESENTATIONS = {"raw": "raw", "lstm": "LSTM"}
 PAPER_SEEDS = 10
@@ -114,8 +115,11 @@ def _summary(table: pd.DataFrame) -> Exhibit:
 
 
 def _view(table: pd.DataFrame) -> pd.DataFrame:
+    """A column for each sweep, since the scores are too many for a page's width."""
     empty = [name for name in table if name != "patients" and table[name].isna().all()]
-    return table.drop(columns=empty).round(2).rename(columns=HEADINGS)
+    cells = table.drop(columns=empty).round(2).astype(object).map(cell_text)
+    names = cells.pop("representation") + ", " + cells.pop("decision")
+    return cells.set_axis(names).rename(columns=HEADINGS).T.reset_index(names="")
 
 
 def _heatmaps(name: str, shown: str, pairs: pd.DataFrame) -> Exhibit:

@@ -20,7 +20,7 @@ from equipoise.sources.names import snake
 from equipoise.sources.settings import SourceSettings
 
 ZERO_DOSE = "a stop, or a dose of zero"
-OTHER_CLASS = "a drug that this table is no guide to"
+OTHER_CLASS = "a kind of drug that is not read from this table"
 
 _LOOKUP = pa.schema(
     dict.fromkeys(("name", "treatment_class", "way", "common_unit", "verdict"), pa.string())

@@ -21,7 +21,7 @@ def describe_patients(stays: pd.DataFrame, context: ReportContext) -> Section:
     table = pd.DataFrame(rows, columns=["site", *_COLUMNS]).astype({"stays": "Int64"})
     exhibit = Exhibit(
         "table_one",
-        "Table 1. Stays by site",
+        "Patients and stays by site",
         "Median [quartiles], or stays (percent of the site's stays). Rare categories are "
         "pooled. A blank stands for fewer than "
         f"{context.min_count} patients, and a "

@@ -1,6 +1,7 @@
 """The sites that were read, the rows that were dropped, and who records no infusions."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import ibis
 import pandas as pd
@@ -68,7 +69,9 @@ def describe_sites(
     if len(notes):
         caption = "Limits of the sources themselves, which every study inherits."
         title = "What the sources cannot tell"
-        exhibits.append(Exhibit("source_notes", title, caption, notes[["site", "note"]], {}))
+        headed = partial(pd.DataFrame.rename, columns=str.capitalize)
+        table = notes[["site", "note"]]
+        exhibits.append(Exhibit("source_notes", title, caption, table, {}, view=headed))
     return Section(
         context,
         "Sites and records",
