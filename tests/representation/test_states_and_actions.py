@@ -105,6 +105,7 @@ def test_the_published_action_is_whether_the_treatment_runs_in_the_hour():
         15,
         *range(26, 40),
     ]
+    assert hours.index[hours["changed"] & hours["treated"]].tolist() == [10, 16]
 
 
 def test_hours_run_from_entry_until_a_window_would_reach_comfort_care_or_hour_72():

@@ -33,7 +33,8 @@ def label_actions(
     stays, times = hours["stay"].to_numpy(), hours["hour"].to_numpy(float)
     history = TreatmentHistory(treatment.records, gap)
     off = history.hours_off(stays, times)
-    treated = off == 0
+    # The paper sets each hour against the last. A stop would never show in a running infusion.
+    treated = off == 0 if rule == "change" else off < 1
     until_start = hours_after(history.next_start(stays, times), hours["hour"])
     until_stop = hours_after(history.episode_end(stays, times), hours["hour"])
     if rule == "change":
