@@ -74,7 +74,7 @@ def test_an_extract_gets_a_report_by_following_its_page(from_git):
     output = typed(from_git, "".join(blocks("your-data.md", "sh")))
     local.write_text(before)
     assert output.splitlines()[-1].startswith("Report: ")
-    assert from_git.table("data_engineering/sites")["vasopressor_stays"].tolist() == [1]
+    assert from_git.table("data_engineering/sites")["stays"].tolist() == [1]
 
 
 @with_git
