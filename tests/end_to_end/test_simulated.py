@@ -165,6 +165,7 @@ def test_kedro_viz_shows_the_pipelines_and_layers(study):
         assert sorted(
             page.locator(".pipeline-node--modularPipeline").all_text_contents()
         ) == sorted(PIPELINES)
+        assert not page.request.get(f"{address}/api/version").json()["is_outdated"]
         graph = page.request.get(f"{address}/api/main").json()
         assert (graph["layers"][0], graph["layers"][-1]) == ("raw", "reporting")
         for node in graph["nodes"]:

@@ -23,11 +23,14 @@ def quieten_libraries() -> None:
 
 def _keep_kedro_viz_offline() -> None:
     """Kedro-Viz has no setting for its version check or its web fonts."""
+    from kedro_viz import __version__
     from kedro_viz.api import apps
+    from kedro_viz.api.rest.responses import version
     from kedro_viz.integrations import pypi
 
     pypi._PYPI_ENDPOINT = ""
     logging.getLogger(pypi.__name__).disabled = True
+    version.get_latest_version = lambda: __version__  # or the page announces the release "None"
 
     page = apps.HTMLResponse
     apps.HTMLResponse = lambda html: page(
