@@ -67,6 +67,7 @@ def cohort_of(patients, doses: pd.DataFrame | None = None, sites="here") -> Coho
     admissions = pd.DataFrame(
         {"admission": rows, "patient": patients, "site": sites, "admission_id": rows.astype(str)}
     ).assign(admitted=hours, treated=hours, completed=hours, discharged=hours + 100)
+    admissions["person"] = patients
     return Cohort(admissions, doses, pd.DataFrame(index=rows), flow=pd.DataFrame())
 
 

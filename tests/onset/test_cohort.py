@@ -4,7 +4,8 @@ import pytest
 from tests.onset.study import cohort_of, inputs, settings, stays_table, ward
 
 from equipoise.errors import InputError
-from equipoise.onset.overlap import link_patients, validity
+from equipoise.features.linking import link_patients
+from equipoise.onset.overlap import validity
 from equipoise.onset.table_one import count_cohorts
 
 NEVER = np.nan

@@ -81,7 +81,10 @@ def test_outcomes_and_follow_up_worked_by_hand():
         columns=["patient", "admitted", "discharged", "died", "death_time"],
     ).assign(admission=range(6), site="a", completed=[1, 31, 1, 37, 1, 20], treated=1)
     admissions[["admitted", "discharged", "death_time", "completed", "treated"]] *= 24
-    first, own = first_admissions(admissions), settings().prognosis
+    first, own = (
+        first_admissions(admissions.assign(person=admissions["patient"])),
+        settings().prognosis,
+    )
     death = follow(first, admissions, "death", own)
     assert death.to_numpy().tolist() == [[1, 39], [0, 399], [1, 4], [1, 360]]
     again = follow(first, admissions, "readmission", own)["value"]

@@ -98,3 +98,13 @@ def test_antibiotic_regimens_of_the_mimic_iv_demo(real_data):
     assert "has 0 admissions" in run_study(records)["declined"][0]
     study = run_study(records, QUICK, "icu_antibiotics", until=["treatment_groups"])
     assert "cefazolin" in set(study["treatment_groups"].query("chosen")["label"])
+
+
+def test_the_same_records_at_two_sites_are_no_more_patients(simulated, tmp_path):
+    twice = read_back({"one": simulated.tables, "copy": simulated.tables}, tmp_path)
+    study = run_study(twice, QUICK | {"levels": {"compared": []}})
+    assert len(study["treatment_groups"].query("chosen")) == 2 * 605
+    assert len(set(study["variable_pools"].patients)) == 221
+    assert (
+        study["regimen_prognosis"].query("decides").groupby("level")["patients"].sum().max() == 221
+    )

@@ -17,6 +17,7 @@ def stays_table(count=STAYS, **columns):
     stay = np.arange(count)
     defaults = {"site": "a", "admitted": 0.0, "age": 60.0, "sex": "F", "follow_up": 40.0}
     ids = {"stay": stay, "patient": stay, "stay_id": stay.astype(str)}
+    ids["patient_id"] = stay.astype(str)
     return pd.DataFrame(ids | defaults | {"comfort_care": np.nan, "died": False} | columns)
 
 

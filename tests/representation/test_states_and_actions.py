@@ -157,3 +157,11 @@ def test_a_small_cohort_is_declined_with_its_count():
 def test_an_entry_rule_that_cannot_be_met_is_refused(limits):
     with pytest.raises(InputError, match=r"representation\.cohort\.entry"):
         load_parameters({"representation": {"cohort": {"entry": [{"concept": "map"} | limits]}}})
+
+
+def test_a_patient_whom_two_sites_share_is_one_patient_on_one_side_of_the_split():
+    ids = np.tile(np.arange(24), 2).astype(str)
+    stays = stays_table(48, site=np.repeat(["a", "b"], 24), patient_id=ids)
+    cohort = study(stays, results(low_pressures(48)), infusions([], 48))[0]
+    assert cohort["patient"].nunique() == 24
+    assert (cohort.groupby("patient_id")["held_out"].nunique() == 1).all()

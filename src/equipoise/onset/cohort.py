@@ -7,7 +7,8 @@ import pandas as pd
 from equipoise.errors import InputError
 from equipoise.features.episodes import hours_after, treatment_records
 from equipoise.features.flow import Flow
-from equipoise.onset.overlap import link_patients, populations
+from equipoise.features.linking import link_patients
+from equipoise.onset.overlap import populations
 from equipoise.onset.settings import CohortSettings
 
 _COLUMNS = [

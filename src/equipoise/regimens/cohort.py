@@ -8,6 +8,7 @@ import pandas as pd
 
 from equipoise.errors import TooFewDataError
 from equipoise.features.flow import Flow
+from equipoise.features.linking import link_patients
 from equipoise.features.timeline import histories
 from equipoise.regimens.exposure import adjuvant_hosts, listed_records, mean_doses
 from equipoise.regimens.settings import CohortSettings
@@ -20,7 +21,9 @@ FEWEST_ADMISSIONS = 22  # two groups of the smallest size that the paper models
 class Cohort:
     admissions: pd.DataFrame
     """Canonical admissions with `treated`, the first treatment's time, and `completed`, which is
-    later where an adjuvant admission was merged in. Every array of the study has these rows."""
+    later where an adjuvant admission was merged in. Every array of the study has these rows.
+    A history follows `patient`, whose rows share a clock. Counts and tests go by `person`, which is
+    the same at every site."""
     doses: pd.DataFrame
     """`admission, treatment, dose, unit`, for what was given."""
     labs: pd.DataFrame
@@ -55,7 +58,8 @@ def select_cohort(
     settings: CohortSettings,
 ) -> Cohort:
     """Admissions with the disease, a listed treatment and labs from before it."""
-    flow = Flow(admissions.sort_values("admission"), "Admissions")
+    linked = admissions.assign(person=link_patients(admissions))
+    flow = Flow(linked.sort_values("admission"), "Admissions")
     if prefixes:
         reason = f"No diagnosis {' or '.join(prefixes)}"
         flow.exclude(~_diagnosed(flow.rows, diagnoses, prefixes, settings), reason)

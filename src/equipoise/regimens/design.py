@@ -48,7 +48,7 @@ def build_design(
     cohort: Cohort, variables: Sequence[Variable], settings: VariableSettings
 ) -> Design:
     """Drop sparse, constant and collinear variables, and impute the mean in the rest."""
-    patients = pd.factorize(cohort.admissions["patient"])[0]
+    patients = pd.factorize(cohort.admissions["person"])[0]
     site = cohort.admissions["site"]
     sites = site.to_numpy()[:, None] == site.value_counts().index.to_numpy()[1:]
     fates, coded = {}, []

@@ -12,7 +12,7 @@ _ANSWERS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
 def first_admissions(rows: pd.DataFrame) -> pd.DataFrame:
     """Each patient's first admission in the cohort, under its row number there."""
-    return rows.sort_values(["admitted", "admission"]).drop_duplicates("patient").sort_index()
+    return rows.sort_values(["admitted", "admission"]).drop_duplicates("person").sort_index()
 
 
 def outcome_name(settings: PrognosisSettings) -> str:

@@ -29,7 +29,7 @@ def univariate_tests(
     """
     from scipy.stats import false_discovery_control
 
-    members, patients = levels.members[levels.chosen], cohort.admissions["patient"].to_numpy()
+    members, patients = levels.members[levels.chosen], cohort.admissions["person"].to_numpy()
     modelled = np.isin(members, levels.modelled(levels.chosen)["group"])
     first = cohort.admissions.index.isin(first_admissions(cohort.admissions[modelled]).index)
     rng, rows = np.random.default_rng(seed), []
@@ -52,7 +52,7 @@ def univariate_tests(
 
 def lab_profiles(cohort: Cohort, variables: Sequence[Variable], levels: Levels) -> pd.DataFrame:
     """Each lab's mean in a group and in all other admissions, beside its normal range."""
-    members, patients = levels.members[levels.chosen], cohort.admissions["patient"].to_numpy()
+    members, patients = levels.members[levels.chosen], cohort.admissions["person"].to_numpy()
     groups, rows = levels.modelled(levels.chosen), []
     for lab in (variable for variable in variables if variable.kind == "lab"):
         known = lab.values.notna().to_numpy()

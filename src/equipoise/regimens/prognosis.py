@@ -49,7 +49,7 @@ def compare_prognosis(
     rows, first = cohort.admissions, first_admissions(cohort.admissions)
     own = "death" if settings.outcome in (STAYED, TRANSPLANT) else settings.outcome
     course = follow(first, admissions, own, settings)
-    patients = pd.Index(first["patient"]).get_indexer(rows["patient"])
+    patients = pd.Index(first["person"]).get_indexer(rows["person"])
     salvage = cohort.doses["treatment"].isin(settings.transplant_or_salvage)
     has_salvage = rows["admission"].isin(cohort.doses.loc[salvage, "admission"]).to_numpy()
     transplant = np.bincount(patients, has_salvage) > 0

@@ -57,7 +57,7 @@ def scale_treatments(
         if not given.any(axis=1).all():
             # Otherwise a rare drug alone would lie nearest to no treatment at all.
             scaled = np.column_stack([scaled, np.sqrt(2) * ~given.any(axis=1)])
-    patients = pd.factorize(cohort.admissions["patient"])[0]
+    patients = pd.factorize(cohort.admissions["person"])[0]
     return Treatments(list(names), given, doses, scaled, patients, cohort.nonspecific)
 
 

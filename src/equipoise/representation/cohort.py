@@ -6,6 +6,7 @@ import pandas as pd
 
 from equipoise.features.episodes import TreatmentRecords
 from equipoise.features.flow import Flow
+from equipoise.features.linking import link_patients
 from equipoise.features.timeline import histories
 from equipoise.representation.settings import CohortSettings, EntryRule
 from equipoise.sources.dictionary import concept, in_sentence
@@ -23,7 +24,8 @@ def select_cohort(
     Beside the columns of `stays`, the cohort has `first_hour` and `last_hour` (the whole hours
     that may be studied), `observed_until`, `held_out` and `validation`.
     """
-    flow = Flow(stays, "All stays")
+    # A patient whom two sites share must be neither their own neighbour nor on both sides.
+    flow = Flow(stays.assign(patient=link_patients(stays)), "All stays")
     rows = flow.exclude(
         ~stays["stay"].isin(treatment.recorded_stays), "The hospital does not record the treatment"
     )

@@ -67,9 +67,8 @@ def _forest(
         axis.hlines(y, low, high, color=colors[site], linewidth=1.1)
         axis.plot(value, y, "o", markersize=3.5, color=colors[site])
         for side, arrow in ((-1, "<"), (1, ">")):
-            beyond = y[side * value > reach]
-            edge = np.full(len(beyond), side * reach)
-            axis.plot(edge, beyond, arrow, markersize=5, color=colors[site], clip_on=False)
+            for place in y[side * value > reach]:
+                axis.plot(side * reach, place, arrow, color=colors[site], clip_on=False)
     for label in rows.loc[rows["changes"], "label"].unique():
         axis.axhspan(
             labels.index(label) - 0.47, labels.index(label) + 0.47, color="#FBEBC8", zorder=0

@@ -22,7 +22,7 @@ def cohort_section(
     exhibits = [flow_exhibit(cohort.flow, unit="admissions")]
     if len(cohort.doses):
         exhibits.append(_treatments(cohort))
-    patients = cohort.admissions["patient"].nunique()
+    patients = cohort.admissions["person"].nunique()
     return Section(
         context,
         "Cohort",
@@ -34,14 +34,14 @@ def cohort_section(
 
 
 def _treatments(cohort: Cohort) -> Exhibit:
-    doses = cohort.doses.merge(cohort.admissions[["admission", "patient"]])
+    doses = cohort.doses.merge(cohort.admissions[["admission", "person"]])
     table = doses.groupby("treatment", as_index=False).agg(
-        admissions=("admission", "size"), patients=("patient", "nunique"), unit=("unit", "first")
+        admissions=("admission", "size"), patients=("person", "nunique"), unit=("unit", "first")
     )
     dosed = doses.dropna(subset="dose").groupby("treatment")
     table = table.assign(
         share=table["admissions"] / len(cohort.admissions),
-        dosed_patients=table["treatment"].map(dosed["patient"].nunique()).fillna(0).astype(int),
+        dosed_patients=table["treatment"].map(dosed["person"].nunique()).fillna(0).astype(int),
         dosed_share=table["treatment"].map(dosed.size()).fillna(0) / table["admissions"],
         median_dose=table["treatment"].map(dosed["dose"].median()),
     )

@@ -132,9 +132,13 @@ def _without_infusions(stays: pd.DataFrame) -> pd.DataFrame:
 
 def _silence_limits(silent: pd.DataFrame) -> Iterable[str]:
     for row in silent.itertuples():
-        who = f"{row.hospitals_left_out} of {row.hospitals} hospitals at {row.site} record"
+        who = f"{row.site} records"
+        if row.hospitals > 1:
+            who = f"{row.hospitals_left_out} of {row.hospitals} hospitals at {row.site} record"
+        elif row.stays_left_out < row.stays:
+            who = f"Parts of {row.site}, such as its wards, record"
         yield (
-            f"{who if row.hospitals > 1 else f'{row.site} records'} no infusions: "
+            f"{who} no infusions: "
             f"{row.stays_left_out:,} stays are left out of studies of infusions, not read as "
             "untreated."
         )
