@@ -37,7 +37,7 @@ def site_panels(
     for unused in stacks[len(sites) :].ravel():
         unused.remove()
     for site, stack in zip(sites, stacks, strict=False):
-        stack[0].set_title(wrap(f"{prefix}{site}", 108 // columns))
+        stack[0].set_title(wrap(f"{prefix}{site}", 92 // columns))
         for axis in stack:
             axis.grid(axis="y")
     return figure, {site: list(stack) for site, stack in zip(sites, stacks, strict=False)}

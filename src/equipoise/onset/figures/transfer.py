@@ -54,7 +54,7 @@ def draw_by_horizon(table: pd.DataFrame, colors: Colors) -> "Figure":
 
 def draw_differences(table: pd.DataFrame, colors: Colors) -> "Figure":
     shown = table[(table["reference"] == "combined") & (table["model"] != "indicators")]
-    return _draw_lines(shown, colors, 0.0, "{} minus combined model’s")
+    return _draw_lines(shown, colors, 0.0, "{} minus\ncombined model’s")
 
 
 def _draw_lines(table: pd.DataFrame, colors: Colors, level: float, label: str) -> "Figure":
