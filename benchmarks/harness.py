@@ -51,8 +51,8 @@ def print_comparison(
         f"{work}\n"
         f"  Equipoise: {describe(ours)}\n"
         f"  {peer_name}: {describe(peer)}\n"
-        f"  {peer.seconds / ours.seconds:.1f} times as fast "
-        f"({peer.cpu_seconds / max(ours.cpu_seconds, 1e-9):.1f} by CPU time); "
+        f"  {peer.seconds / ours.seconds:.3g} times as fast "
+        f"({peer.cpu_seconds / max(ours.cpu_seconds, 1e-9):.3g} by CPU time); "
         f"answers {'agree' if agrees else 'DISAGREE'}: {evidence}",
         flush=True,
     )

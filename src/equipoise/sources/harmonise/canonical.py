@@ -187,13 +187,17 @@ def _join(sites: Sequence[Site], done: list[_SiteTables], duckdb: ibis.BaseBacke
 def _by_concept(files: list[Path], names: pd.Series, duckdb: ibis.BaseBackend) -> ibis.Table:
     """Sorted by concept first, so that a study reads only the row groups of its concepts.
 
-    This sort is the costliest step, and twice as fast on a short key: hence the enum, and the hash
-    that settles ties.
+    This sort is the costliest step, and fastest on narrow columns that are all keys. The hash
+    settles ties, so that the last of two simultaneous results is not always the higher one.
     """
     duckdb.raw_sql(f"""
         CREATE TYPE concept_name AS ENUM ({", ".join(map(literal, sorted({"", *names})))});
         CREATE VIEW measurements AS
-        SELECT admission, stay, rank::VARCHAR AS concept, time, available, value
-        FROM (SELECT *, concept::concept_name AS rank FROM {scan(files)} WHERE reason IS NULL)
-        ORDER BY rank, admission::INTEGER, time, hash(stay, available, value)""")
+        SELECT admission::BIGINT AS admission, stay::BIGINT AS stay, rank::VARCHAR AS concept,
+            time, coalesce(later, time) AS available, value
+        FROM (
+            SELECT concept::concept_name AS rank, admission::INTEGER AS admission, time,
+                (hash(stay, available, value) >> 48)::USMALLINT, value,
+                nullif(available, time) AS later, stay::INTEGER AS stay
+            FROM {scan(files)} WHERE reason IS NULL ORDER BY ALL)""")
     return duckdb.table("measurements")
