@@ -31,8 +31,9 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q -c constraints.txt uv
 
-# The package, alone or with one of its extras, at the pinned versions.
+# The package, alone or with one of its extras, at the pinned versions. Unlike pip, uv compiles no
+# bytecode unless told, and where Python may not write it, every run would then start twice as slowly.
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install -q --python $(BIN)/python -c constraints.txt $(FIND_LINKS) \
-		-e ".$(if $(filter package,$*),,[$*])"
+		--compile-bytecode -e ".$(if $(filter package,$*),,[$*])"
 	@touch $@

@@ -52,8 +52,6 @@ def tracked_run(
     logging.getLogger("mlflow").setLevel(logging.ERROR)
     logging.getLogger("alembic").setLevel(logging.ERROR)
     os.environ["MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT"] = "true"
-    # Its search for a Databricks job imports IPython, which takes a second.
-    os.environ.setdefault("MLFLOW_ENABLE_SGC_RUN_RESUMPTION_FOR_DATABRICKS_JOBS", "false")
     uri = tracking_uri(settings, project)
     try:
         mlflow.set_tracking_uri(uri)
