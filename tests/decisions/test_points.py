@@ -42,7 +42,7 @@ def first_hour(groups, settings=DEFAULT.points, treated=False, held_out=()):
         ([(5, 1, 1, 1.01), (5, 1, 0, 0)], False, False),
     ],
 )
-def test_both_counts_in_cases_worked_by_hand(groups, ours, papers):
+def test_both_counts_in_cases_worked_on_paper(groups, ours, papers):
     hour = first_hour(groups)
     assert (hour["is_decision_point"], hour["by_published_count"]) == (ours, papers)
 

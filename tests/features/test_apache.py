@@ -19,7 +19,7 @@ def score(*results, age=40, usual=WELL):
     return apache_ii(stays, inputs(stays, table)["measurements"]).item()
 
 
-def test_a_case_worked_by_hand():
+def test_a_case_worked_on_paper():
     results = [
         ("temperature", 2, 39.2),  # 3
         ("map", 3, 49),  # 4

@@ -46,7 +46,7 @@ def validate(*arguments):
     return CliRunner().invoke(main, ["validate", *map(str, arguments)])
 
 
-def test_version_1_opens_and_predicts_as_worked_by_hand(tmp_path):
+def test_version_1_opens_and_predicts_as_worked_on_paper(tmp_path):
     predicted = load_model(saved(tmp_path)).predict(FRAME)
     np.testing.assert_allclose(predicted, [[1, 0.3, 0.01], [-1, 0.1, 0.01], [41.25, 0.5, 0.01]])
 

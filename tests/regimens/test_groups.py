@@ -89,7 +89,7 @@ def test_groups_that_differ_only_in_dose_say_so():
     assert "CHOP, lower doses" in labels_of(replace(cohort, doses=doses), level=3)
 
 
-def test_match_and_uncertainty_worked_by_hand():
+def test_match_and_uncertainty_worked_on_paper():
     cohort = cohort_of((100, ["a", "x", "y"]), (30, ["b"]), (30, ["c"]))
     curve = pd.DataFrame({"k": [3], "elbow": [True]})
     with pytest.MonkeyPatch.context() as patch:

@@ -68,7 +68,7 @@ def test_small_counts_get_an_exact_test_and_numbers_a_rank_test():
     assert np.isnan(compare(rows * 1.0, rows < 4, 5).p)
 
 
-def test_outcomes_and_follow_up_worked_by_hand():
+def test_outcomes_and_follow_up_worked_on_paper():
     admissions = pd.DataFrame(
         [
             (1, 0, 5, False, np.nan),

@@ -1,4 +1,4 @@
-"""Small canonical tables, written by hand."""
+"""Small, made-up canonical tables."""
 
 import ibis
 import numpy as np

@@ -76,7 +76,7 @@ def test_values_are_hourly_means_carried_forward_from_when_they_were_known():
 EPISODES = [(0, 6.5, 10, 0.1), (0, 12, 15.5, 0.2), (0, 26, 40, 0.1)]
 
 
-def test_starts_stops_and_restarts_in_a_case_worked_by_hand():
+def test_starts_stops_and_restarts_in_a_case_worked_on_paper():
     hours = of_stay(study(stays_table(), results(low_pressures()), infusions(EPISODES))[2])
     by_decision = {name: own.index.tolist() for name, own in hours.groupby("decision")}
     assert by_decision == {

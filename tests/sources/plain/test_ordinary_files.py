@@ -67,7 +67,7 @@ STYLES = {
 }
 
 
-def test_the_clean_extract_reads_as_worked_by_hand(clean):
+def test_the_clean_extract_reads_as_worked_on_paper(clean):
     stays = clean.stays
     assert stays[["patient_id", "stay_id", "sex", "ward"]].to_numpy().tolist() == [
         ["007", "01", "F", "Süd"],
