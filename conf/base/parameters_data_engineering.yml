@@ -27,6 +27,9 @@ data_engineering:
   # What the embedded DuckDB may use before it spills to disk under output_dir.
   memory_gb: 2
 
+  # Lists of sites that may hold the same people under other ids, as MIMIC-III and IV always do.
+  overlapping_sites: []
+
   # Sites in PostgreSQL or Spark, as {name, engine, schemas, source_version}.
   databases: []
 

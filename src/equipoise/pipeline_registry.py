@@ -11,6 +11,18 @@ from equipoise.pipelines import (
 )
 
 
+def reading_order() -> list[str]:
+    """The sections' datasets, as the report gives them."""
+    modules = (
+        data_engineering,
+        representation,
+        decision_regions,
+        treatment_variation,
+        onset_generalization,
+    )
+    return [name for module in modules for node in module.sections() for name in node.outputs]
+
+
 def register_pipelines() -> dict[str, Pipeline]:
     data = data_engineering.create_pipeline()
     states = data + representation.create_pipeline()

@@ -1,8 +1,8 @@
 import ibis
 import pandas as pd
 
+from equipoise.cohorts.flow import Flow
 from equipoise.features.episodes import merge_episodes, treatment_records
-from equipoise.features.flow import Flow
 
 
 def test_only_a_pause_shorter_than_the_gap_is_bridged():

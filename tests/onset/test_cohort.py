@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from equipoise.features.linking import link_patients
 from tests.onset.study import cohort_of, inputs, settings, stays_table, ward
 
 from equipoise.errors import InputError
-from equipoise.features.linking import link_patients
 from equipoise.onset.overlap import validity
 from equipoise.onset.table_one import count_cohorts
 

@@ -3,7 +3,8 @@ import pytest
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
-from equipoise.stats.discrimination import Ranking, proportion
+from equipoise.stats.discrimination import Ranking
+from equipoise.stats.estimate import proportion
 
 RNG = np.random.default_rng(0)
 Y = RNG.random(900) < 0.25

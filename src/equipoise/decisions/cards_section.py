@@ -9,8 +9,9 @@ from equipoise.decisions.cards import Cards
 from equipoise.decisions.settings import AuditSettings, Representation
 from equipoise.decisions.verdicts import RULE, UNEXPLAINED, UNSETTLED
 from equipoise.errors import TooFewDataError
+from equipoise.report.legacy import Exhibit
 from equipoise.report.palette import NEUTRAL
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.section import ReportContext, Section
 from equipoise.report.style import panels, wrap
 from equipoise.representation.estimates import (
     percent_column,

@@ -8,7 +8,8 @@ from equipoise.decisions.settings import Representation
 from equipoise.errors import TooFewDataError
 from equipoise.features.episodes import TreatmentRecords
 from equipoise.features.treatment_history import TreatmentHistory
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 from equipoise.representation.estimates import percent_column, ranking_of, score_column, share_of
 from equipoise.representation.kernel import KernelSpace, learn_kernel
 from equipoise.representation.labels import REPRESENTATIONS, metric_name, treatment_label

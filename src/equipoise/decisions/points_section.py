@@ -7,7 +7,8 @@ import pandas as pd
 
 from equipoise.decisions.settings import PointSettings
 from equipoise.decisions.threshold import ENOUGH, POPULATED, TOLERANCE, Thresholds
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 from equipoise.report.style import panels
 from equipoise.representation.actions import DECISIONS, status_name
 from equipoise.representation.estimates import percent_column, percent_text, share_of

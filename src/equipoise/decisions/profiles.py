@@ -9,8 +9,9 @@ import pandas as pd
 from equipoise.decisions.projection import projection_exhibit
 from equipoise.decisions.settings import ProfileSettings
 from equipoise.errors import TooFewDataError
+from equipoise.report.legacy import Exhibit
 from equipoise.report.palette import NEUTRAL, PALETTE
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.section import ReportContext, Section
 from equipoise.report.style import panels, wrap
 from equipoise.representation.actions import status_name
 from equipoise.representation.labels import REPRESENTATIONS, label

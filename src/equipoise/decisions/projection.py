@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from equipoise.report.legacy import Exhibit
 from equipoise.report.palette import NEUTRAL, PALETTE, SEQUENTIAL
-from equipoise.report.section import Exhibit
 from equipoise.report.style import panels, wrap
 from equipoise.representation.labels import label
 

@@ -8,8 +8,9 @@ import pandas as pd
 
 from equipoise.decisions.settings import Representation
 from equipoise.errors import TooFewDataError
+from equipoise.report.legacy import Exhibit
 from equipoise.report.palette import NEUTRAL, PALETTE
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.section import ReportContext, Section
 from equipoise.report.style import panels, wrap
 from equipoise.representation.actions import status_name
 from equipoise.representation.estimates import share_of
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _AGE_BANDS = {"Under 45": 45, "45 to 64": 65, "65 to 74": 75, "75 and over": np.inf}
 _MOST_LEVELS = 12
 _SHARE = ["marked_hours", "share", "low", "high"]
-_PRIVATE = ("stay", "patient", "admission", "stay_id", "patient_id", "admission_id")
+_PRIVATE = ("stay", "patient", "person", "admission", "stay_id", "patient_id", "admission_id")
 
 
 def subgroup_section(

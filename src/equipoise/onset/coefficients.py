@@ -12,7 +12,7 @@ from equipoise.onset.sampling import Design
 from equipoise.onset.settings import InterpretationSettings
 from equipoise.onset.terms import Features
 from equipoise.sources.dictionary import concept
-from equipoise.stats.discrimination import count_patients
+from equipoise.stats.estimate import count_patients
 
 _FITTED = ("combined", "physiologic", "indicators")
 _COEFFICIENTS = [

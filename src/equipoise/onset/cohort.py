@@ -4,10 +4,9 @@ import ibis
 import numpy as np
 import pandas as pd
 
+from equipoise.cohorts.flow import Flow
 from equipoise.errors import InputError
 from equipoise.features.episodes import hours_after, treatment_records
-from equipoise.features.flow import Flow
-from equipoise.features.linking import link_patients
 from equipoise.onset.overlap import populations
 from equipoise.onset.settings import CohortSettings
 
@@ -16,7 +15,7 @@ _COLUMNS = [
     *("died", "length", "followed", "end", "case"),
 ]
 _CUTS_NOTHING = {
-    *("site", "stay", "stay_id", "admission", "admission_id", "patient", "patient_id"),
+    *("site", "stay", "stay_id", "admission", "admission_id", "patient", "patient_id", "person"),
     *("admitted", "discharged", "follow_up", "comfort_care", "died", "death_time"),
 }
 
@@ -43,7 +42,7 @@ def select_cohort(
     rows = stays.assign(
         source=stays["site"],
         population=populations(stays["site"], site_notes, settings.overlapping_sites),
-        patient=link_patients(stays),
+        patient=stays["person"],
         cut=_cuts(stays, settings.split_by),
         age=stays["age"].astype(float),
         ethnicity=stays.get("ethnicity"),

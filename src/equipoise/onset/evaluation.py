@@ -14,7 +14,7 @@ from equipoise.onset.sampling import Design
 from equipoise.onset.settings import EvaluationSettings
 from equipoise.onset.terms import Features
 from equipoise.progress import parallel_map
-from equipoise.stats.discrimination import count_patients
+from equipoise.stats.estimate import count_patients
 
 POOLED = "all other sites"
 KEYS = ["train_site", "test_site", "model", "horizon", "controls", "validity"]

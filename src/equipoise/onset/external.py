@@ -19,11 +19,12 @@ from equipoise.onset.sections.external import external_section
 from equipoise.onset.table_one import count_cohorts
 from equipoise.onset.terms import measured_concepts, term_values
 from equipoise.onset.units import suspect_units
+from equipoise.overview.context import note_the_sites
 from equipoise.parameters import Parameters, check_parameters, merge
 from equipoise.report.section import Section
 from equipoise.sources.dictionary import concept
 from equipoise.sources.harmonise import harmonise
-from equipoise.sources.sites import find_sites, report_context
+from equipoise.sources.sites import find_sites
 
 
 def validate_folder(model: PortableModel, folder: Path, parameters: Parameters) -> Section:
@@ -35,7 +36,7 @@ def validate_folder(model: PortableModel, folder: Path, parameters: Parameters) 
     tables = validate_model(
         model, read.stays, read.measurements, read.treatments, read.site_notes, parameters
     )
-    context = report_context(sites, parameters.min_count)
+    context, _ = note_the_sites(sites, parameters.min_count)
     return external_section(model, tables, suspect_units(read.concept_profile), context)
 
 

@@ -10,7 +10,7 @@ from equipoise.onset.settings import FittingSettings
 from equipoise.onset.terms import Features
 from equipoise.progress import parallel_map
 from equipoise.stats.calibration import Calibration, fit_isotonic
-from equipoise.stats.discrimination import count_patients
+from equipoise.stats.estimate import count_patients
 from equipoise.stats.folds import class_weights
 from equipoise.stats.lasso import lasso_paths, penalty_grid
 from equipoise.stats.logistic import fit_logistic

@@ -17,7 +17,7 @@ from equipoise.onset.settings import EvaluationSettings
 from equipoise.onset.terms import Features, Term, term_values
 from equipoise.progress import parallel_map, track
 from equipoise.stats.calibration import Calibration, fit_isotonic, net_benefit
-from equipoise.stats.discrimination import count_patients, proportion
+from equipoise.stats.estimate import count_patients, proportion
 from equipoise.stats.logistic import fit_logistic
 
 _HOURS_IN_MEMORY = 700_000

@@ -17,7 +17,8 @@ from equipoise.stats.calibration import (
     merge_small,
     quantile_groups,
 )
-from equipoise.stats.discrimination import Estimate, Ranking, count_patients, proportion
+from equipoise.stats.discrimination import Ranking
+from equipoise.stats.estimate import Estimate, count_patients, proportion
 
 Row = dict[str, Any]
 

@@ -2,47 +2,38 @@
 
 from kedro.pipeline import Node, Pipeline
 
+from equipoise.overview.context import note_the_sites
+from equipoise.overview.report.concepts import concepts_section
+from equipoise.overview.report.patients import patients_section
+from equipoise.overview.report.sites import sites_section
+from equipoise.overview.summaries import summarise_records
+from equipoise.pipelines.wiring import CONTEXT, SMALL_COUNTS, reported, summarised
 from equipoise.sources.harmonise import Canonical, harmonise
-from equipoise.sources.sections.concepts import describe_concepts
-from equipoise.sources.sections.patients import describe_patients
-from equipoise.sources.sections.sites import describe_sites
-from equipoise.sources.sites import report_context
+
+_OWN = "params:data_engineering"
 
 
 def create_pipeline() -> Pipeline:
+    tables = ["admissions", "stays", "treatments", "concept_profile", "row_counts", "site_notes"]
     nodes = [
         Node(
-            harmonise,
-            ["hospital_records", "params:data_engineering"],
-            list(Canonical._fields),
-            name="harmonise_records",
+            harmonise, ["hospital_records", _OWN], list(Canonical._fields), name="harmonise_records"
         ),
         Node(
-            report_context,
+            note_the_sites,
             ["hospital_records", "params:min_count"],
-            "report_context",
+            [CONTEXT, SMALL_COUNTS],
             name="note_the_sites",
         ),
-        Node(
-            describe_sites,
-            [
-                *("admissions", "stays", "treatments", "row_counts", "site_notes"),
-                *("params:data_engineering", "report_context"),
-            ],
-            "sites_section",
-            name="describe_sites",
-        ),
-        Node(
-            describe_patients,
-            ["stays", "report_context"],
-            "patients_section",
-            name="describe_patients",
-        ),
-        Node(
-            describe_concepts,
-            ["concept_profile", "admissions", "report_context"],
-            "concepts_section",
-            name="describe_concepts",
-        ),
+        *summarised(summarise_records, [*tables, SMALL_COUNTS], "records"),
+        *sections(),
     ]
     return Pipeline(nodes, namespace="data_engineering", prefix_datasets_with_namespace=False)
+
+
+def sections() -> list[Node]:
+    return [
+        reported(sites_section, ["records_shared", _OWN], "sites"),
+        reported(patients_section, ["records_shared"], "patients"),
+        reported(concepts_section, ["records_shared"], "concepts"),
+    ]

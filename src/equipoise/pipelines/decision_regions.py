@@ -24,7 +24,7 @@ _BY_STATUS = "params:representation.kernel.by_status"
 
 
 def create_pipeline() -> Pipeline:
-    nodes = [*_regions("raw"), *_regions("lstm"), *_both(), *_four_actions(), *_sections()]
+    nodes = [*_regions("raw"), *_regions("lstm"), *_both(), *_four_actions(), *sections()]
     return Pipeline(nodes, namespace="decision_regions", prefix_datasets_with_namespace=False)
 
 
@@ -116,7 +116,7 @@ def _four_actions() -> list[Node]:
         ),
         Node(
             learn_four_action_kernel,
-            ["raw_vectors", "lstm_vectors", hours, shown, "params:representation.kernel", _SEED],
+            ["raw_vectors", "lstm_encoding", hours, shown, "params:representation.kernel", _SEED],
             "four_action_kernel",
             name="learn_the_four_action_kernel",
         ),
@@ -127,24 +127,10 @@ def _four_actions() -> list[Node]:
             "four_action_decision_points",
             name="tabulate_four_actions",
         ),
-        Node(
-            four_action_section,
-            [
-                hours,
-                "four_action_kernel",
-                "four_action_points",
-                shown,
-                _own("treatment"),
-                "params:representation.second_treatment",
-                _CONTEXT,
-            ],
-            "four_action_section",
-            name="report_four_actions",
-        ),
     ]
 
 
-def _sections() -> list[Node]:
+def sections() -> list[Node]:
     points, shown = ["raw_points", "lstm_points"], _own("profiles.representation")
     return [
         Node(
@@ -193,7 +179,7 @@ def _sections() -> list[Node]:
                 _BY_STATUS,
                 _CONTEXT,
             ],
-            "region_profiles_section",
+            "decision_profiles_section",
             name="characterise_decision_points",
         ),
         Node(
@@ -201,5 +187,19 @@ def _sections() -> list[Node]:
             ["decision_cohort", _HOURS, *points, _own("subgroups"), shown, _CONTEXT],
             "decision_subgroups_section",
             name="compare_subgroups",
+        ),
+        Node(
+            four_action_section,
+            [
+                "four_action_hours",
+                "four_action_kernel",
+                "four_action_points",
+                shown,
+                _own("treatment"),
+                "params:representation.second_treatment",
+                _CONTEXT,
+            ],
+            "decision_four_actions_section",
+            name="report_four_actions",
         ),
     ]

@@ -25,7 +25,7 @@ _OWN = "params:onset_generalization"
 
 def create_pipeline() -> Pipeline:
     return Pipeline(
-        [*_modelling(), *_evaluating(), *_reporting()],
+        [*_modelling(), *_evaluating(), *sections()],
         namespace="onset_generalization",
         prefix_datasets_with_namespace=False,
     )
@@ -155,7 +155,7 @@ def _evaluating() -> list[Node]:
     ]
 
 
-def _reporting() -> list[Node]:
+def sections() -> list[Node]:
     return [
         Node(
             cohort_section,

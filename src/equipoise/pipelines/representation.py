@@ -17,7 +17,7 @@ _GAP, _SEED = "params:treatment_gap", "params:seed"
 
 
 def create_pipeline() -> Pipeline:
-    nodes = [*_states(), *_representations(), *_sections()]
+    nodes = [*_states(), *_representations(), *sections()]
     return Pipeline(nodes, namespace="representation", prefix_datasets_with_namespace=False)
 
 
@@ -81,11 +81,16 @@ def _representations() -> list[Node]:
     return [
         Node(standardise, rows[1:], "raw_vectors", name="fill_and_standardise"),
         Node(train_lstm, [*rows, _own("lstm"), _SEED], "lstm_network", name="train_the_lstm"),
-        Node(encode, ["lstm_network", *rows], "lstm_vectors", name="encode_with_the_lstm"),
+        Node(encode, ["lstm_network", *rows], "lstm_encoding", name="encode_with_the_lstm"),
         *(
             Node(
                 learn_kernel,
-                [f"{name}_vectors", "studied_hours", _own("kernel"), _SEED],
+                [
+                    {"raw": "raw_vectors", "lstm": "lstm_encoding"}[name],
+                    "studied_hours",
+                    _own("kernel"),
+                    _SEED,
+                ],
                 f"{name}_kernel",
                 name=f"learn_the_{name}_kernel",
             )
@@ -94,12 +99,12 @@ def _representations() -> list[Node]:
     ]
 
 
-def _sections() -> list[Node]:
+def sections() -> list[Node]:
     return [
         Node(
             cohort_section,
             ["decision_cohort", "decision_flow", _own("cohort"), _TREATMENT, "report_context"],
-            "decision_cohort_section",
+            "representation_cohort_section",
             name="report_the_cohort",
         ),
         Node(
@@ -115,7 +120,7 @@ def _sections() -> list[Node]:
                 _GAP,
                 "report_context",
             ],
-            "studied_hours_section",
+            "representation_hours_section",
             name="report_hours_and_actions",
         ),
         Node(
@@ -128,7 +133,7 @@ def _sections() -> list[Node]:
                 _own("kernel"),
                 "report_context",
             ],
-            "classifier_section",
+            "representation_classifiers_section",
             name="score_the_representations",
         ),
     ]

@@ -27,7 +27,7 @@ from equipoise.regimens.vectors import scale_treatments
 
 
 def create_pipeline() -> Pipeline:
-    nodes = [*_groups(), *_factors_and_prognosis(), *_sections()]
+    nodes = [*_groups(), *_factors_and_prognosis(), *sections()]
     return Pipeline(nodes, namespace="treatment_variation", prefix_datasets_with_namespace=False)
 
 
@@ -197,7 +197,7 @@ def _factors_and_prognosis() -> list[Node]:
     ]
 
 
-def _sections() -> list[Node]:
+def sections() -> list[Node]:
     return [
         Node(
             cohort_section,

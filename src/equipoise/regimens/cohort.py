@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import ibis
 import pandas as pd
 
+from equipoise.cohorts.flow import Flow
 from equipoise.errors import TooFewDataError
-from equipoise.features.flow import Flow
-from equipoise.features.linking import link_patients
 from equipoise.features.timeline import histories
 from equipoise.regimens.exposure import adjuvant_hosts, listed_records, mean_doses
 from equipoise.regimens.settings import CohortSettings
@@ -58,8 +57,7 @@ def select_cohort(
     settings: CohortSettings,
 ) -> Cohort:
     """Admissions with the disease, a listed treatment and labs from before it."""
-    linked = admissions.assign(person=link_patients(admissions))
-    flow = Flow(linked.sort_values("admission"), "Admissions")
+    flow = Flow(admissions.sort_values("admission"), "Admissions")
     if prefixes:
         reason = f"No diagnosis {' or '.join(prefixes)}"
         flow.exclude(~_diagnosed(flow.rows, diagnoses, prefixes, settings), reason)

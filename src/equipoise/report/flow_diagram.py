@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from equipoise.report.formats import number
 from equipoise.report.section import Exhibit
 from equipoise.report.style import panels, wrap
 
@@ -14,21 +15,12 @@ if TYPE_CHECKING:
 
 _SITES_IN_A_ROW = 6
 _LABEL_SHARE = 0.34
+_BLANK = "•"
 
 
 def flow_exhibit(flow: pd.DataFrame, unit: str = "stays") -> Exhibit:
-    """The exhibit for a table from `features.flow.Flow`. Its totals stay exact."""
-    return Exhibit(
-        name="flow",
-        title="Cohort flow",
-        caption=(
-            f"Read each site's column downward. Boxes give the {unit} that remain, and the number "
-            "beside each arrow is how many the reason on the left removed."
-        ),
-        table=flow,
-        counts={},
-        draw=partial(draw_flow, unit=unit),
-    )
+    """From the shared table of `cohorts.flow`."""
+    return Exhibit("flow", flow, partial(draw_flow, unit=unit))
 
 
 def draw_flow(flow: pd.DataFrame, unit: str) -> "Figure":
@@ -63,10 +55,10 @@ def _draw_column(axis: "Axes", centre: float, steps: pd.DataFrame, unit: str) ->
     for place, step in enumerate(steps.itertuples()):
         is_end = place in (0, len(steps) - 1)
         box = {"boxstyle": "round,pad=0.3", "fc": "#DCEAF5" if is_end else "white", "ec": "#5B6470"}
-        text = f"{step.remaining:,} {unit if is_end else ''}".strip()
+        text = f"{number(step.remaining) or _BLANK} {unit if is_end else ''}".strip()
         axis.text(centre, place, text, ha="center", va="center", bbox=box)
         if place:
             arrow = {"arrowstyle": "-|>", "color": "#5B6470", "shrinkA": 0, "shrinkB": 0}
             axis.annotate("", (centre, place - 0.23), (centre, place - 0.77), arrowprops=arrow)
-            removed = f"−{step.excluded:,}" if step.excluded else "0"
+            removed = number(-step.excluded) or _BLANK
             axis.text(centre + 0.009, place - 0.5, removed, va="center", fontsize=7.5, color="#444")

@@ -32,35 +32,16 @@ class ReportContext:
 
 @dataclass(frozen=True)
 class Exhibit:
-    """An aggregate table, saved as `<name>.csv`, and optionally the figure drawn from it."""
+    """A shared table, saved as `<name>.csv`, and optionally the figure drawn from it."""
 
     name: str
-    title: str
-    caption: str
-    """How to read it."""
     table: pd.DataFrame
-    counts: Mapping[str, Sequence[str]]
-    """Each column that counts a subgroup's patients, with the columns that would reveal it.
-
-    Where the count is below `min_count` and not 0, they are all blanked before the table is
-    saved or drawn.
-    """
     draw: "Callable[[pd.DataFrame], Figure] | None" = None
     view: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     """Cuts and formats the table for the page. Without it, a figure's table is not shown."""
-
-    def shareable(self, min_count: int) -> pd.DataFrame:
-        """The table with small subgroups blanked."""
-        shared = self.table.reset_index(drop=True)
-        counts = shared[list(self.counts)].astype(float)
-        for column, revealing in self.counts.items():
-            small = (counts[column] > 0) & (counts[column] < min_count)
-            for name in (column, *revealing):
-                values = shared[name]
-                if pd.api.types.is_integer_dtype(values) or pd.api.types.is_bool_dtype(values):
-                    values = values.convert_dtypes()
-                shared[name] = values.mask(small)
-        return shared
+    title: str = ""
+    caption: str = ""
+    """How to read it. This and the title come from the section's template."""
 
 
 @dataclass(frozen=True)

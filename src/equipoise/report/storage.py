@@ -45,7 +45,10 @@ class SavedSection(BaseModel):
 
 
 def save_section(section: Section, index: Path) -> None:
-    tables = [exhibit.shareable(section.context.min_count) for exhibit in section.exhibits]
+    tables = [
+        e.shareable(section.context.min_count) if hasattr(e, "shareable") else e.table
+        for e in section.exhibits
+    ]
     exhibits = [_describe(*pair) for pair in zip(section.exhibits, tables, strict=True)]
     files = [
         f"{exhibit.name}.{suffix}"

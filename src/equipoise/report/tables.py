@@ -1,11 +1,11 @@
 """Tables as text: for the page, and for spreadsheets."""
 
-from numbers import Integral, Real
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from pydantic import BaseModel
+
+from equipoise.report.formats import number
 
 _ROWS_ON_PAGE = 150
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -23,22 +23,9 @@ def page_table(table: pd.DataFrame) -> PageTable:
     return PageTable(
         columns=[str(column) for column in table.columns],
         numeric=[dtype.kind in "iuf" for dtype in table.dtypes],
-        rows=[[cell_text(cell) for cell in row] for row in shown.itertuples(index=False)],
+        rows=[[number(cell) for cell in row] for row in shown.itertuples(index=False)],
         total_rows=len(table),
     )
-
-
-def cell_text(value: object) -> str:
-    """Counts in full, other numbers to three significant digits, and missing values blank."""
-    if pd.isna(value):
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if isinstance(value, Integral):
-        return f"{value:,}"
-    if isinstance(value, Real):
-        return f"{value:,.0f}" if abs(float(value)) >= 100 else f"{value:.3g}"
-    return str(value)
 
 
 def write_csv(table: pd.DataFrame, file: Path) -> None:

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from equipoise.cohorts.flow import Flow
 from equipoise.errors import TooFewDataError
 from equipoise.features.episodes import TreatmentRecords, hours_after
-from equipoise.features.flow import Flow
 from equipoise.features.treatment_history import TreatmentHistory
 from equipoise.representation.settings import ActionRule
 from equipoise.representation.states import KEYS
 
 FIRST_START, RESTART, STOP = DECISIONS = ("first start", "restart", "stop")
-_OF_STAY = ["stay", "site", "patient", "held_out", "validation"]
+_OF_STAY = ["stay", "site", "patient", "person", "held_out", "validation"]
 _LIMITS = ["first_hour", "observed_until", "follow_up"]
 
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from equipoise.errors import TooFewDataError
+from equipoise.report.legacy import Exhibit
 from equipoise.report.palette import NEUTRAL, PALETTE
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.section import ReportContext, Section
 from equipoise.report.style import panels, wrap
 from equipoise.representation.actions import status_name
 from equipoise.representation.estimates import score_column, score_text

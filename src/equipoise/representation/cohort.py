@@ -4,9 +4,8 @@ import ibis
 import numpy as np
 import pandas as pd
 
+from equipoise.cohorts.flow import Flow
 from equipoise.features.episodes import TreatmentRecords
-from equipoise.features.flow import Flow
-from equipoise.features.linking import link_patients
 from equipoise.features.timeline import histories
 from equipoise.representation.settings import CohortSettings, EntryRule
 from equipoise.sources.dictionary import concept, in_sentence
@@ -25,7 +24,7 @@ def select_cohort(
     that may be studied), `observed_until`, `held_out` and `validation`.
     """
     # A patient whom two sites share must be neither their own neighbour nor on both sides.
-    flow = Flow(stays.assign(patient=link_patients(stays)), "All stays")
+    flow = Flow(stays.assign(patient=stays["person"]), "All stays")
     rows = flow.exclude(
         ~stays["stay"].isin(treatment.recorded_stays), "The hospital does not record the treatment"
     )

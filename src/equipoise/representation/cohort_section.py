@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from equipoise.report.flow_diagram import flow_exhibit
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.legacy import Exhibit, flow_exhibit
+from equipoise.report.section import ReportContext, Section
 from equipoise.representation.cohort import describe_entry
 from equipoise.representation.estimates import percent_column, share_of
 from equipoise.representation.labels import label, treatment_label

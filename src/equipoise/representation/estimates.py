@@ -8,7 +8,7 @@ from equipoise.model import Bools, Floats, Ints
 
 def share_of(marked: Bools | pd.Series, patients: Ints | pd.Series) -> dict[str, float]:
     """`hours, patients, marked_hours, rarer_patients, share, low, high`."""
-    from equipoise.stats.discrimination import proportion
+    from equipoise.stats.estimate import proportion
 
     marked, patients = np.asarray(marked, bool), np.asarray(patients)
     row = _sizes(marked, patients) | dict.fromkeys(("share", "low", "high"), np.nan)

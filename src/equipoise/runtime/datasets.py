@@ -2,6 +2,7 @@
 
 import base64
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -121,29 +122,26 @@ class EventsDataset(_FileDataset):
 
 
 class SectionDataset(_FileDataset):
+    """A section of the report."""
+
     def load(self) -> SavedSection:
         return load_section(self.file)
 
     def save(self, data: Section) -> None:
         save_section(data, self.file)
 
+    @property
+    def preview(self) -> Callable[[], ImagePreview | TablePreview]:
+        """The first figure, or else the first table. Kedro-Viz goes by the method's annotation."""
+        has_figure = any(file.suffix == ".png" for file in section_files(self.file))
+        return self._first_figure if has_figure else self._first_table
 
-class FigureSectionDataset(SectionDataset):
-    """A section of the report. Kedro-Viz previews its first figure."""
+    def _first_figure(self) -> ImagePreview:
+        file = next(file for file in section_files(self.file) if file.suffix == ".png")
+        return ImagePreview(base64.b64encode(file.read_bytes()).decode())
 
-    def preview(self) -> ImagePreview:
-        name = next(exhibit.name for exhibit in self.load().exhibits if exhibit.has_figure)
-        return ImagePreview(
-            base64.b64encode((self.file.parent / f"{name}.png").read_bytes()).decode()
-        )
-
-
-class TableSectionDataset(SectionDataset):
-    """A section of the report. Kedro-Viz previews its first table."""
-
-    def preview(self) -> TablePreview:
-        file = self.file.parent / f"{self.load().exhibits[0].name}.csv"
-        table = pd.read_csv(file, nrows=50, dtype=str, keep_default_na=False)
+    def _first_table(self) -> TablePreview:
+        table = pd.read_csv(section_files(self.file)[0], nrows=50, dtype=str, keep_default_na=False)
         return TablePreview(table.to_dict(orient="split"))
 
 

@@ -4,7 +4,7 @@ import json
 import logging
 import platform
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from kedro.io import DataCatalog
@@ -12,6 +12,8 @@ from kedro.pipeline.node import Node
 
 from equipoise import __version__
 from equipoise.parameters import Parameters, flatten
+from equipoise.pipeline_registry import reading_order
+from equipoise.pipelines.wiring import pipeline_of
 from equipoise.report.outcome import PipelineOutcome, Provenance
 from equipoise.runtime.datasets import HospitalRecordsDataset, SectionDataset
 from equipoise.runtime.digest import library_versions, source_digest
@@ -29,16 +31,16 @@ _UNSHARED_PARAMETERS = ("input_dir", "output_dir", "tracking")
 
 
 def current_outcomes(
-    ledger: Ledger, catalog: DataCatalog, catalog_order: Sequence[str], nodes: Iterable[Node]
+    ledger: Ledger, catalog: DataCatalog, nodes: Iterable[Node]
 ) -> dict[str, PipelineOutcome]:
     """The given steps' results, by pipeline."""
     pipelines: dict[str, list[Node]] = {}
     for node in nodes:
-        pipelines.setdefault(str(node.namespace), []).append(node)
+        pipelines.setdefault(pipeline_of(node), []).append(node)
     outcomes = {}
     for name, steps in pipelines.items():
         made = {output for step in steps if ledger.is_done(step) for output in step.outputs}
-        datasets = [catalog.get(output) for output in catalog_order if output in made]
+        datasets = [catalog.get(output) for output in reading_order() if output in made]
         stamps = [ledger.current(step) for step in steps]
         outcomes[name] = PipelineOutcome(
             name=name,

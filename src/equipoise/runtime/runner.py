@@ -3,6 +3,7 @@
 import errno
 import logging
 import os
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from kedro.runner.task import Task
 from pluggy import PluginManager
 
 from equipoise.errors import InputError, TooFewDataError
+from equipoise.pipelines.wiring import pipeline_of
 from equipoise.report.studies import CHAPTERS
 from equipoise.runtime.ledger import Ledger
 
@@ -50,8 +52,8 @@ class ReusingRunner(SequentialRunner):
         self.requested = _study_by_study(needed)
         for place, node in enumerate(self.requested, 1):
             if self._ledger.is_ready(node) and not self._ledger.current(node):
-                step = node.name.rpartition(".")[2].replace("_", " ")
-                logger.info("[%d/%d] %s: %s", place, len(self.requested), node.namespace, step)
+                step = re.sub(r"[_.]", " ", node.name.partition(".")[2].replace(".", ": "))
+                logger.info("[%d/%d] %s: %s", place, len(self.requested), pipeline_of(node), step)
                 self._execute(Task(node, catalog, False, hook_manager, run_id))
                 self.ran.append(node)
                 self._on_new_result()
@@ -89,4 +91,4 @@ def disk_full_as_message() -> Iterator[None]:
 def _study_by_study(pipeline: Pipeline) -> list[Node]:
     """In the report's order, each step after those that feed it."""
     rank = {name: place for place, name in enumerate(n for c in CHAPTERS for n in c.pipelines)}
-    return sorted(pipeline.nodes, key=lambda node: rank.get(str(node.namespace), len(rank)))
+    return sorted(pipeline.nodes, key=lambda node: rank.get(pipeline_of(node), len(rank)))

@@ -64,7 +64,6 @@ class StudySession(KedroSession):
         from equipoise.runtime import tracking  # MLflow takes seconds to import
 
         report = output_dir / "08_reporting" / "report.html"
-        order = list(context.config_loader["catalog"])
         with _exclusive(output_dir):
             records.remove_scratch()
             run = describe_run(parameters, records, context.env)
@@ -86,9 +85,9 @@ class StudySession(KedroSession):
                     if finished or runner.ran:
                         ledger.remove_outdated()
                         records.remove_outdated()
-                        everything = current_outcomes(ledger, catalog, order, ledger.pipeline.nodes)
+                        everything = current_outcomes(ledger, catalog, ledger.pipeline.nodes)
                         write_atomically(report, render_report(everything, run))
-                outcomes = current_outcomes(ledger, catalog, order, runner.requested)
+                outcomes = current_outcomes(ledger, catalog, runner.requested)
                 tracking.log_results(run_id, outcomes, report)
         print_summary(outcomes, run, runner.tally(time.perf_counter() - started), report)
         return result

@@ -9,6 +9,7 @@ import pandera.pandas as frames
 class Admissions(frames.DataFrameModel):
     admission: int = frames.Field(unique=True)
     patient: int
+    person: int
     site: str
     patient_id: str
     admission_id: str

@@ -42,6 +42,7 @@ class SourceSettings(Settings):
     max_dropped_share: float = Field(ge=0, le=1)
     max_stay_days: PositiveFloat
     memory_gb: float = Field(ge=0.25)
+    overlapping_sites: list[list[str]]
     databases: list[DatabaseSettings]
     plain: PlainSettings
     ward_stays: bool

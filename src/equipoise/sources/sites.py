@@ -3,7 +3,7 @@
 import logging
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 import ibis
 
 from equipoise.errors import InputError
-from equipoise.report.section import ReportContext
 from equipoise.sources.contract import Format, Source
 from equipoise.sources.engines import files
 from equipoise.sources.engines.columns import conform, kept_rows
@@ -69,11 +68,6 @@ def find_sites(
             f"Simulated sites are never mixed with real ones. Move away: {', '.join(simulated)}."
         )
     return sorted(sites, key=lambda site: site.name)
-
-
-def report_context(sites: Sequence[Site], min_count: int) -> ReportContext:
-    names = tuple(site.name for site in sites)
-    return ReportContext(names, any(site.simulated for site in sites), min_count)
 
 
 @contextmanager

@@ -1,46 +1,9 @@
 """AUROC and AUPRC with intervals that hold for repeated patients, and their paired differences."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy.special import stdtrit
 
 from equipoise.model import Bools, Floats, Ints
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    influence: Floats
-    """Each patient's contribution to the error. Its sum of squares is the variance."""
-    size: int
-    """The patients with the rarer outcome, who limit what is known."""
-
-    def interval(self, inflation: float = 1.0) -> tuple[float, float]:
-        """Wilson's 95% interval, at the sample size that the variance implies."""
-        value, variance = self.value, self._variance(inflation)
-        at_limit = min(value, 1 - value) < 1e-9
-        weight = self._quantile() ** 2 * (
-            1 / self.size if at_limit else variance / (value * (1 - value))
-        )
-        margin = np.sqrt(weight * max(value * (1 - value), 0) + weight**2 / 4)
-        low, high = (value + weight / 2 + np.array([-margin, margin])) / (1 + weight)
-        return max(float(low), 0.0), min(float(high), 1.0)
-
-    def minus(self, other: "Estimate", inflation: float = 1.0) -> tuple[float, float, float]:
-        """The difference from an estimate on the same rows, with its paired 95% interval."""
-        gap = Estimate(self.value - other.value, self.influence - other.influence, self.size)
-        margin = self._quantile() * gap._variance(inflation) ** 0.5
-        return gap.value, max(gap.value - margin, -1.0), min(gap.value + margin, 1.0)
-
-    def _variance(self, inflation: float) -> float:
-        return inflation * float(self.influence @ self.influence) * self.size / self._freedom()
-
-    def _quantile(self) -> float:
-        return float(stdtrit(self._freedom(), 0.975))
-
-    def _freedom(self) -> int:
-        return max(self.size - 1, 1)
+from equipoise.stats.estimate import Estimate, by_patient, count_patients
 
 
 class Ranking:
@@ -99,19 +62,4 @@ class Ranking:
         return cases, flagged, cases[::-1].cumsum()[::-1] / np.maximum(flagged, 1)
 
     def _estimate(self, value: float, influence: Floats) -> Estimate:
-        return Estimate(float(value), _by_patient(influence, self._patients), self._size)
-
-
-def proportion(y: Bools, patients: Ints) -> Estimate:
-    """The share of rows with the outcome."""
-    value = float(y.mean())
-    influence = _by_patient((y - value) / len(y), patients)
-    return Estimate(value, influence, count_patients(patients))
-
-
-def count_patients(patients: Ints) -> int:
-    return int(np.count_nonzero(np.bincount(patients)))
-
-
-def _by_patient(values: Floats, patients: Ints) -> Floats:
-    return np.asarray(np.bincount(patients, values), np.float64)
+        return Estimate(float(value), by_patient(influence, self._patients), self._size)

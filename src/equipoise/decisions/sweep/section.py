@@ -12,8 +12,9 @@ from equipoise.decisions.sweep.grid import METRIC_NAMES
 from equipoise.decisions.sweep.heatmaps import SCORES, draw_heatmaps, pair_table
 from equipoise.decisions.sweep.results import Outcome, StratumSweep, Sweep
 from equipoise.decisions.sweep.settings import SMALLEST_SAMPLE, SweepSettings
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.tables import cell_text
+from equipoise.report.formats import number as cell_text
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 REPRESENTATIONS = {"raw": "raw", "lstm": "LSTM"}
 PAPER_SEEDS = 10

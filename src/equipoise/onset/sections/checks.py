@@ -10,8 +10,9 @@ from equipoise.onset.models import BASELINE
 from equipoise.onset.sampling import Design
 from equipoise.onset.sections.exhibits import results_exhibit, shown
 from equipoise.onset.settings import SamplingSettings
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing, plural
+from equipoise.report.formats import listing, plural
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 
 def checks_section(

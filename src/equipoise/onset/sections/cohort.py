@@ -4,9 +4,9 @@ import pandas as pd
 
 from equipoise.onset.settings import CohortSettings
 from equipoise.onset.table_one import OUTCOMES, QUANTILES, count_cohorts
-from equipoise.report.flow_diagram import flow_exhibit
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing, plural
+from equipoise.report.formats import listing, plural
+from equipoise.report.legacy import Exhibit, flow_exhibit
+from equipoise.report.section import ReportContext, Section
 
 
 def cohort_section(

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from equipoise.report.section import Exhibit
-from equipoise.report.wording import listing
+from equipoise.report.formats import listing
+from equipoise.report.legacy import Exhibit
 
 _OUTCOME_COUNTS = ("case_patients", "control_patients")
 # Every other number in such a table is computed from the patients that it counts.

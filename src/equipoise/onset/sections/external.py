@@ -8,7 +8,7 @@ from equipoise.onset.sections.cohort import cohorts_exhibit
 from equipoise.onset.sections.exhibits import results_exhibit, shown
 from equipoise.onset.sections.habits import lacking_limit, rates_exhibit, units_exhibit, units_limit
 from equipoise.onset.sections.usefulness import protect_subgroups
-from equipoise.report.flow_diagram import flow_exhibit
+from equipoise.report.legacy import flow_exhibit
 from equipoise.report.section import ReportContext, Section
 
 _TITLES = {

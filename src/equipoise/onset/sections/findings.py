@@ -5,7 +5,7 @@ import pandas as pd
 
 from equipoise.onset.labels import MODEL_LABELS, interval
 from equipoise.onset.models import BASELINE, MODELS
-from equipoise.report.wording import listing, plural
+from equipoise.report.formats import listing, plural
 
 HELP, HURT, UNCLEAR = "help", "hurt", "unclear"
 

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from equipoise.onset.figures.habits import draw_indicator_shares, draw_rates
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing
+from equipoise.report.formats import listing
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 from equipoise.sources.dictionary import concept, in_sentence
 
 

@@ -9,8 +9,9 @@ from equipoise.onset.figures.learned import FOREST_TERMS, draw_forest, draw_risk
 from equipoise.onset.labels import MODEL_LABELS
 from equipoise.onset.sections.exhibits import few_cases_note
 from equipoise.onset.settings import EvaluationSettings, InterpretationSettings
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing
+from equipoise.report.formats import listing
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 
 def learned_section(

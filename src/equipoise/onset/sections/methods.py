@@ -9,8 +9,9 @@ from equipoise.onset.sampling import Design
 from equipoise.onset.settings import OnsetSettings
 from equipoise.onset.terms import Features
 from equipoise.parameters import flatten, load_parameters
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing, plural
+from equipoise.report.formats import listing, plural
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 # Parameters to which the paper gives a value.
 _STATED = (

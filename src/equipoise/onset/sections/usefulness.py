@@ -13,8 +13,8 @@ from equipoise.onset.measures import ppv_name
 from equipoise.onset.models import BASELINE
 from equipoise.onset.sections.exhibits import few_cases_note, results_exhibit, shown
 from equipoise.onset.settings import EvaluationSettings
+from equipoise.report.formats import listing
 from equipoise.report.section import ReportContext, Section
-from equipoise.report.wording import listing
 
 _CURVE_CAPTION = (
     "The combined model; the file has the others. Points above the dashed line mean that risk is "

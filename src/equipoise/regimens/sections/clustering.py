@@ -8,7 +8,8 @@ from equipoise.regimens.figures.clustering import draw_k_means, draw_projection,
 from equipoise.regimens.levels import Levels
 from equipoise.regimens.methods import MethodComparison
 from equipoise.regimens.sections.wording import headed
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 _HEADINGS = {
     "method": "Method",

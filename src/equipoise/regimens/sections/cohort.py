@@ -5,9 +5,9 @@ import pandas as pd
 from equipoise.regimens.cohort import Cohort
 from equipoise.regimens.sections.wording import headed, percent
 from equipoise.regimens.settings import CohortSettings
-from equipoise.report.flow_diagram import flow_exhibit
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing
+from equipoise.report.formats import listing
+from equipoise.report.legacy import Exhibit, flow_exhibit
+from equipoise.report.section import ReportContext, Section
 
 _WHEN = {
     "so_far": "in that or an earlier admission",

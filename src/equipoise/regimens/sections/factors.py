@@ -12,8 +12,9 @@ from equipoise.regimens.levels import Levels
 from equipoise.regimens.recipe import PublishedModels
 from equipoise.regimens.sections.wording import headed, probability, ratio
 from equipoise.regimens.settings import FactorSettings, ModelSettings
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing, plural
+from equipoise.report.formats import listing, plural
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 _ESTIMATES = ["odds_ratio", "low", "high", "p_published", "q", "significant", "p", "strength"]
 _ABOUT = ["label", "name", "contrast", "step", "adjusted_for", "detectable_odds_ratio", "patients"]

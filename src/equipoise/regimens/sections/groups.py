@@ -12,8 +12,9 @@ from equipoise.regimens.sections.wording import percent
 from equipoise.regimens.settings import ClusteringSettings, LabelSettings, LevelSettings
 from equipoise.regimens.tree import Tree
 from equipoise.regimens.vectors import Treatments
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing, plural
+from equipoise.report.formats import listing, plural
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 _HEATMAP_TREATMENTS = 36
 _OFTEN = 0.25

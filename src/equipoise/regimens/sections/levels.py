@@ -9,7 +9,8 @@ from equipoise.regimens.factors import Factors
 from equipoise.regimens.figures.levels import draw_levels, draw_pools
 from equipoise.regimens.sections.wording import headed, percent, ratio
 from equipoise.regimens.settings import ModelSettings, Pool
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 _COUNTS = {"uncertain_patients": ["uncertainty"]}
 _POOL_HEADINGS = {

@@ -12,8 +12,9 @@ from equipoise.regimens.prognosis import BETTER, STAYED, TRANSPLANT, UNTESTED, W
 from equipoise.regimens.sections.wording import headed, number, percent, probability
 from equipoise.regimens.settings import PrognosisSettings
 from equipoise.regimens.tree import Tree
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing
+from equipoise.report.formats import listing
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 # The others' counts would give a group's by subtraction, so they go together.
 _COUNTED = ["events", "non_events", "other_events", "other_non_events"]

@@ -5,7 +5,8 @@ import pandas as pd
 from equipoise.regimens.figures.sites import draw_sites
 from equipoise.regimens.naming import UNCERTAIN
 from equipoise.regimens.sections.wording import percent
-from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 _REVEALING = ["admissions", "share", "adjusted_share", "low", "high", "p", "q"]
 

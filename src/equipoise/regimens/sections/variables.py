@@ -9,8 +9,9 @@ from equipoise.regimens.design import KEPT, POOLS, Design
 from equipoise.regimens.figures.factors import draw_labs
 from equipoise.regimens.sections.wording import headed, percent, probability
 from equipoise.regimens.settings import VariableSettings
-from equipoise.report.section import Exhibit, ReportContext, Section
-from equipoise.report.wording import listing
+from equipoise.report.formats import listing
+from equipoise.report.legacy import Exhibit
+from equipoise.report.section import ReportContext, Section
 
 _LABS_DRAWN = 6
 

@@ -30,6 +30,7 @@ from equipoise.sources.harmonise.stays import (
 from equipoise.sources.harmonise.tally import Tally
 from equipoise.sources.harmonise.treatments import write_treatments
 from equipoise.sources.harmonise.workspace import Workspace, literal, scan
+from equipoise.sources.people import link_people, overlapping_sites
 from equipoise.sources.readers import formats
 from equipoise.sources.settings import SourceSettings
 from equipoise.sources.sites import Site, open_source
@@ -50,7 +51,7 @@ class Canonical(NamedTuple):
     row_counts: pd.DataFrame
     """`site, table, reason, rows, dropped`."""
     site_notes: pd.DataFrame
-    """`site, format, notes`."""
+    """`site, format, notes, overlaps`. The last lists the sites that may hold the same people."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def harmonise(sites: Sequence[Site], settings: SourceSettings) -> Canonical:
     The four event tables read from a folder inside `Site.scratch`, or inside the system's
     temporary folder if that is None. It is removed once nothing refers to them.
     """
+    overlaps = overlapping_sites({s.name: s.format for s in sites}, settings.overlapping_sites)
     parent = sites[0].scratch
     if parent is not None:
         parent.mkdir(parents=True, exist_ok=True)
@@ -84,7 +86,7 @@ def harmonise(sites: Sequence[Site], settings: SourceSettings) -> Canonical:
                 stay=sum(len(tables.stays) for tables in done),
             )
             done.append(_read_site(site, settings, first, folder / str(number)))
-        return _join(sites, done, results)
+        return _join(sites, done, overlaps, results)
     except BaseException:
         clean_up()
         raise
@@ -151,7 +153,12 @@ def _harmonise_site(
     )
 
 
-def _join(sites: Sequence[Site], done: list[_SiteTables], duckdb: ibis.BaseBackend) -> Canonical:
+def _join(
+    sites: Sequence[Site],
+    done: list[_SiteTables],
+    overlaps: dict[str, list[str]],
+    duckdb: ibis.BaseBackend,
+) -> Canonical:
     def events(name: str, columns: str) -> ibis.Table:
         rows = read_parquet(duckdb, [file for tables in done for file in tables.files[name]])
         return rows.filter(rows.reason.isnull()).select(columns.split())
@@ -170,17 +177,25 @@ def _join(sites: Sequence[Site], done: list[_SiteTables], duckdb: ibis.BaseBacke
         "admission stay treatment treatment_class kind start end dose unit route "
         "norepinephrine_rate",
     )
-    notes = [(site.name, site.format, one.notes) for site, one in zip(sites, done, strict=True)]
+    notes = [
+        (site.name, site.format, one.notes, overlaps[site.name])
+        for site, one in zip(sites, done, strict=True)
+    ]
+    admissions = combine([tables.admissions for tables in done], ADMISSION_COLUMNS)
+    stays = combine([tables.stays for tables in done], OWN_STAY_COLUMNS + ADMISSION_COLUMNS)
+    persons = link_people(admissions)
+    for rows in (admissions, stays):
+        rows.insert(rows.columns.get_loc("site"), "person", rows["patient"].map(persons))
     return Canonical(
-        admissions=combine([tables.admissions for tables in done], ADMISSION_COLUMNS),
-        stays=combine([tables.stays for tables in done], OWN_STAY_COLUMNS + ADMISSION_COLUMNS),
+        admissions=admissions,
+        stays=stays,
         measurements=_by_concept(results, profile["concept"], duckdb),
         treatments=in_order(treatments, "admission", "start"),
         diagnoses=in_order(events("diagnoses", "admission code icd_version")),
         procedures=in_order(events("procedures", "admission code icd_version time")),
         concept_profile=profile,
         row_counts=by_site([tables.row_counts for tables in done]),
-        site_notes=pd.DataFrame(notes, columns=["site", "format", "notes"]),
+        site_notes=pd.DataFrame(notes, columns=["site", "format", "notes", "overlaps"]),
     )
 
 

@@ -23,7 +23,7 @@ OWN_STAY_COLUMNS = ["stay", "stay_id", "follow_up", "comfort_care", "records_inf
 
 _TIMES = ["admitted", "discharged", "death_time"]
 _IDS = ["patient_id", "admission_id", "stay_id"]
-_MADE_HERE = {"site", "stay", "admission", "patient", "follow_up", "comfort_care"}
+_MADE_HERE = {"site", "stay", "admission", "patient", "person", "follow_up", "comfort_care"}
 _OLDEST = 125
 _SEXES = {"F": ["f", "female", "w", "woman"], "M": ["m", "male", "man"]}
 _YES_NO = {

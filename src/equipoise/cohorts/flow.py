@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from equipoise.disclosure.summary import Cells, Sum, Summary, Table
 from equipoise.model import Bools
 
 
@@ -26,11 +27,12 @@ class Flow:
         return steps.sort_values(["site", "step"], ignore_index=True)
 
     def _record(self, reason: str, removed: pd.DataFrame) -> None:
-        kept = self.rows.groupby("site")["patient"]
+        kept, lost = (rows.groupby("site")["person"] for rows in (self.rows, removed))
         counts = {
-            "excluded": removed.groupby("site").size(),
+            "excluded": lost.size(),
             "remaining": kept.size(),
             "patients": kept.nunique(),
+            "_excluded_patients": lost.nunique(),
         }
         columns = {
             name: count.reindex(self._sites, fill_value=0).to_numpy()
@@ -41,3 +43,20 @@ class Flow:
                 {"site": self._sites, "step": len(self._steps), "reason": reason, **columns}
             )
         )
+
+
+def summarise_flow(flow: pd.DataFrame, name: str = "flow") -> Summary:
+    """The first and the last count stay exact. Counts between them may hide a small exclusion."""
+    table = Table(name, flow, {"_excluded_patients": ["excluded"], "patients": ["remaining"]})
+    step = flow["step"]
+    after = [table.cells(n, ["site", "step"], step > 0) for n in ("excluded", "remaining")]
+    return Summary(
+        [table],
+        [Sum(after, table.cells("remaining", ["site"], step=step + 1))],
+        exact=[table.cells("remaining", where=step.isin([0, step.max()]))],
+    )
+
+
+def cohort_sizes(flow: Table, columns: tuple[str, ...] = ("remaining", "patients")) -> Cells:
+    """Each site's last count, to tie to the other tables that give it."""
+    return flow.cells(columns, ["site"], flow.rows["step"] == flow.rows["step"].max())

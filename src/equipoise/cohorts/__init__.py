@@ -1,0 +1,1 @@
+"""What every study does with its patients: exclusions, splits, groups, Table 1 and outcomes."""

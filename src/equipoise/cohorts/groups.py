@@ -1,0 +1,45 @@
+"""The groups by which patients are described and results are broken down."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from equipoise.disclosure.rule import SmallCounts
+from equipoise.model import Ints
+
+OTHER, UNKNOWN = "Other", "Not recorded"
+_NAMED_ETHNICITIES = 5
+
+
+def pool_rare(
+    values: pd.Series, persons: Ints | pd.Series, rule: SmallCounts, most: int
+) -> pd.Series:
+    """The commonest categories, `OTHER` and `UNKNOWN`. Even a rare name can point at someone."""
+    values = values.astype("str")
+    sizes = pd.Series(np.asarray(persons), values.index).groupby(values).nunique()
+    sizes = sizes[~sizes.index.str.lower().isin([OTHER.lower(), UNKNOWN.lower()])]
+    named = list(sizes[rule.is_enough(sizes)].nlargest(most).index)
+    unknown = values.isna() | (values.str.lower() == UNKNOWN.lower())
+    pooled = values.where(values.isin(named), OTHER).mask(unknown, UNKNOWN)
+    return pooled.astype(pd.CategoricalDtype([*named, OTHER, UNKNOWN]))
+
+
+def age_bands(ages: pd.Series, limits: Sequence[int]) -> pd.Series:
+    """A band begins at each limit. An unknown age is in none."""
+    limits = sorted(set(limits))
+    between = [f"{low} to {high - 1}" for low, high in pairwise(limits)]
+    labels = [f"Under {limits[0]}", *between, f"{limits[-1]} and over"]
+    return pd.cut(ages.astype(float), [-np.inf, *limits, np.inf], right=False, labels=labels)
+
+
+def sexes(rows: pd.DataFrame) -> pd.Series:
+    names = rows["sex"].astype(object).map({"F": "Female", "M": "Male"}).fillna(UNKNOWN)
+    return names.astype(pd.CategoricalDtype(["Female", "Male", UNKNOWN]))
+
+
+def ethnicities(rows: pd.DataFrame, rule: SmallCounts) -> pd.Series:
+    """As recorded, but in one case."""
+    recorded = pd.Series(rows.get("ethnicity"), rows.index, "str").str.strip().str.title()
+    return pool_rare(recorded, rows["person"], rule, _NAMED_ETHNICITIES)

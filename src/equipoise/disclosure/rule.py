@@ -1,0 +1,50 @@
+"""How few patients are too few to show, and ways to coarsen data until there are enough."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from equipoise.model import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class SmallCounts:
+    min_count: int
+
+    def is_small(self, patients: Any) -> Any:
+        """Of a count or an array of them. Nobody at all is not a small count."""
+        return (patients > 0) & (patients < self.min_count)
+
+    def is_enough(self, patients: Any) -> Any:
+        return patients >= self.min_count
+
+    def steps(self, groups: Ints, persons: Ints, counted: Bools | None = None) -> Ints:
+        """Join neighbouring groups until each has enough persons among its `counted` rows."""
+        own, members = (groups, persons) if counted is None else (groups[counted], persons[counted])
+        order = np.argsort(own.astype(np.int16), kind="stable")  # a radix sort
+        bounds = np.searchsorted(own[order], np.arange(groups.max() + 2)).tolist()
+        members = members[order]
+        merged: list[int] = []
+        seen: set[int] = set()
+        complete = 0
+        for start, stop in itertools.pairwise(bounds):
+            merged.append(complete)
+            # The first few rows nearly always settle it.
+            seen.update(members[start:stop][: 4 * self.min_count].tolist())
+            if not self.is_enough(len(seen)):
+                seen.update(members[start:stop].tolist())
+            if self.is_enough(len(seen)):
+                complete, seen = complete + 1, set()
+        renumbered: Ints = np.minimum(merged, max(complete - 1, 0))[groups]
+        return renumbered
+
+    def inner_range(self, values: Floats, persons: Ints) -> tuple[float, float] | None:
+        """The widest range with enough persons at or beyond each end; None if there are too few."""
+        by_person = pd.Series(values).groupby(persons)
+        if by_person.ngroups < 2 * self.min_count:
+            return None
+        low = by_person.min().nsmallest(self.min_count).max()
+        return low, by_person.max().nlargest(self.min_count).min()

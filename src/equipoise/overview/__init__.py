@@ -1,0 +1,1 @@
+"""What the records hold, before any study: sites, patients and concepts."""

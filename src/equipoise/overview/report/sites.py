@@ -1,0 +1,39 @@
+"""The sites that were read, the rows that were dropped, and who records no infusions."""
+
+import pandas as pd
+
+from equipoise.disclosure.summary import Shared
+from equipoise.report.formats import heading, numbers, percent, records
+from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.sentences import write_section
+from equipoise.sources.harmonise.tally import KEPT, Fault
+from equipoise.sources.settings import SourceSettings
+
+_NOTABLE_LOSS = 0.05
+
+
+def sites_section(shared: Shared, settings: SourceSettings, context: ReportContext) -> Section:
+    sites, rows, (totals,) = shared["sites"], shared["dropped_rows"], records(shared["totals"])
+    exhibits = [
+        Exhibit(name, shared[name], view=_lost_rows if name == "dropped_rows" else _headed)
+        for name in ("sites", "dropped_rows", "no_infusions", "source_notes")
+        if len(shared[name])
+    ]
+    values = {
+        "settings": settings,
+        "totals": totals,
+        "formats": set(sites["format"]),
+        "silent": shared["no_infusions"],
+        "losses": rows[rows["reason"].isin(list(Fault)) & (rows["share"] >= _NOTABLE_LOSS)],
+    }
+    metrics = {f"data/{name}": count for name, count in ({"sites": len(sites)} | totals).items()}
+    return write_section(__name__, context, exhibits, values | dict(shared.facts), metrics=metrics)
+
+
+def _headed(table: pd.DataFrame) -> pd.DataFrame:
+    return table.rename(columns=heading)
+
+
+def _lost_rows(table: pd.DataFrame) -> pd.DataFrame:
+    lost = table.loc[table["reason"] != KEPT, ["site", "table", "reason", "rows"]]
+    return _headed(lost.assign(share_of_table=numbers(table["share"], percent)[lost.index]))

@@ -1,1 +1,0 @@
-"""What the report says about the data: sites, patients and concepts."""
