@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.in_memory import read_back
 from equipoise.decisions.verdicts import UNEXPLAINED, groups_of, judge
 from equipoise.parameters import Parameters, flatten, load_parameters
 from equipoise.pipelines import decision_regions, representation
 from equipoise.representation.actions import status_name
-from equipoise.simulation.canonical import read_back
 from equipoise.simulation.hospitals import Simulation, simulate_hospitals
 
 REPRESENTATIONS = ("raw", "lstm")

@@ -1,12 +1,25 @@
 """The pipelines' own nodes, run in memory for tests and benchmarks."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from kedro.pipeline import Pipeline
 
 from equipoise.disclosure.rule import SmallCounts
 from equipoise.errors import TooFewDataError
-from equipoise.parameters import Parameters, flatten
+from equipoise.parameters import Parameters, flatten, load_parameters
 from equipoise.report.section import ReportContext, Section
-from equipoise.sources.harmonise import Canonical
+from equipoise.simulation.tables import PlainTables, write_site
+from equipoise.sources.harmonise import Canonical, harmonise
+from equipoise.sources.sites import find_sites
+
+
+def read_back(sites: Mapping[str, PlainTables], folder: Path) -> Canonical:
+    """Write simulated sites into an empty folder, and read them like any others."""
+    for name, tables in sites.items():
+        write_site(folder / name, [tables])
+    settings = load_parameters().data_engineering
+    return harmonise(find_sites(folder, settings), settings)
 
 
 def run_nodes(pipeline: Pipeline, data: dict, parameters: Parameters, until=()) -> dict:

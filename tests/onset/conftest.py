@@ -1,10 +1,10 @@
 import pytest
+from benchmarks.in_memory import read_back
 from tests.onset.study import canonical_inputs, run_study
 
 from equipoise.parameters import load_parameters
 from equipoise.report.section import Section
 from equipoise.report.storage import save_section
-from equipoise.simulation.canonical import read_back
 from equipoise.simulation.hospitals import simulate_hospitals
 
 

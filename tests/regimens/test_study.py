@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from benchmarks.in_memory import read_back
 from sklearn.metrics import adjusted_rand_score
 from tests.regimens.study import TABLES, exhibit, run_study, sections
 
 from equipoise.parameters import load_parameters
 from equipoise.report.storage import save_section
-from equipoise.simulation.canonical import read_back
 from equipoise.simulation.lymphoma import simulate_lymphoma
 from equipoise.sources.harmonise import harmonise
 from equipoise.sources.sites import find_sites

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from benchmarks.in_memory import read_back
 from tests.simulation import records
 
 from equipoise.features.episodes import treatment_records
 from equipoise.features.timeline import histories
-from equipoise.simulation.canonical import read_back
 from equipoise.simulation.hospitals import simulate_hospitals
 
 SITE = "simulated_icu_a"
