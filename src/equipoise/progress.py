@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import RLock
 from typing import TypeVar
 
 from joblib import cpu_count
@@ -11,6 +12,9 @@ from tqdm import tqdm
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+IMPORTING = RLock()
+"""Hold this to import a library in a thread: two at once can each see the other's half-made."""
 
 
 def progress_bar(description: str, total: int | None, **options: object) -> tqdm:

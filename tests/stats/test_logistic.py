@@ -1,10 +1,13 @@
+import warnings
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from firthmodels import FirthLogisticRegression
+from firthmodels import FirthLogisticRegression, detect_separation
 from scipy.special import expit
 
 from equipoise.errors import TooFewDataError
+from equipoise.progress import parallel_map
 from equipoise.stats.logistic import fit_logistic
 
 
@@ -94,3 +97,21 @@ def test_no_columns_give_the_overall_odds():
 def test_one_outcome_is_declined():
     with pytest.raises(TooFewDataError):
         fit_logistic(np.ones((5, 1)), np.zeros(5, bool))
+
+
+def test_separation_is_what_a_linear_programme_finds_and_no_library_warns():
+    rng, problems = np.random.default_rng(0), []
+    for number in range(120):
+        x = rng.lognormal(size=(40, 3)) ** 2  # far-out rows make Newton's method overshoot
+        x = np.column_stack([x, rng.random((40, 3)) < 0.3])
+        y = np.argsort(np.argsort(np.log(x[:, 0]) + rng.logistic(size=40))) >= 32
+        problems.append((x, y, class_weights(y) if number % 2 else None))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        fits = parallel_map(lambda problem: fit_logistic(*problem), problems, "Fitting")
+    assert not caught
+    exact = np.array([detect_separation(x, y).separation for x, y, _ in problems])
+    marked = np.array([fit.separated for fit in fits])
+    assert 20 < exact.sum() < 100
+    assert marked[exact].all()
+    assert marked[~exact].mean() < 0.1, "only a maximum that is too flat to find"

@@ -6,11 +6,13 @@ has plain `low` and `high`.
 
 from collections.abc import Container
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtr, stdtrit
 
 from equipoise.model import Bools, Floats, Ints
+from equipoise.progress import IMPORTING
 
 
 def estimate_columns(
@@ -26,6 +28,24 @@ def interval_columns(columns: Container[str], name: str) -> tuple[str, str, str]
     return name, f"{prefix}low", f"{prefix}high"
 
 
+class Wald(NamedTuple):
+    low: Floats
+    high: Floats
+    p: Floats
+
+
+def wald(values: Floats, errors: Floats, level: float = 0.95) -> Wald:
+    """Normal intervals, and two-sided tests against 0."""
+    with IMPORTING:
+        from statsmodels.stats.contrast import ContrastResults
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        z = values / errors
+    tests = ContrastResults(effect=values, sd=errors, statistic=z, distribution="norm")
+    low, high = tests.conf_int(1 - level).T
+    return Wald(low, high, np.atleast_1d(tests.pvalue))
+
+
 @dataclass(frozen=True)
 class Estimate:
     value: float
@@ -36,13 +56,16 @@ class Estimate:
 
     def interval(self, inflation: float = 1.0) -> tuple[float, float]:
         """Wilson's 95% interval, at the sample size that the variance implies."""
-        value, variance = self.value, self._variance(inflation)
+        with IMPORTING:
+            from statsmodels.stats.proportion import proportion_confint
+
+        value, variance = min(max(self.value, 0.0), 1.0), self._variance(inflation)
         at_limit = min(value, 1 - value) < 1e-9
-        weight = self._quantile() ** 2 * (
-            1 / self.size if at_limit else variance / (value * (1 - value))
-        )
-        margin = np.sqrt(weight * max(value * (1 - value), 0) + weight**2 / 4)
-        low, high = (value + weight / 2 + np.array([-margin, margin])) / (1 + weight)
+        if not at_limit and variance < 1e-30:
+            return value, value
+        size = self.size if at_limit else value * (1 - value) / variance
+        alpha = 2 * ndtr(-self._quantile())  # at which the normal quantile is Student's
+        low, high = proportion_confint(value * size, size, alpha, "wilson")
         return max(float(low), 0.0), min(float(high), 1.0)
 
     def columns(self, name: str, inflation: float = 1.0, alone: bool = False) -> dict[str, float]:

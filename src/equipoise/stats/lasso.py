@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from equipoise.model import Bools, Floats, Ints
+from equipoise.progress import IMPORTING
 
 Rule = Literal["minimum", "one_standard_error"]
 
@@ -53,7 +54,8 @@ def lasso_paths(
     cross-validated over the others. Leaving out folds a and b serves both a's path and b's, so
     10 folds take 56 fits. A path ends once `patience` penalties in a row have not bettered it.
     """
-    from equipoise.stats.lasso_solver import FoldSolver
+    with IMPORTING:
+        from equipoise.stats.lasso_solver import FoldSolver
 
     count = int(folds.max()) + 1
     sizes = range(3 if nested else 2)

@@ -1,16 +1,21 @@
-"""Weighted logistic regression that stays finite under separation, with clustered errors."""
+"""Weighted logistic regression with clustered errors: statsmodels', or Firth's under separation."""
 
+import warnings
 from dataclasses import dataclass
+from functools import cache, partial, partialmethod
+from typing import Any
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
-from scipy.special import expit, ndtr, ndtri
+from scipy.linalg.lapack import dpotrf
+from scipy.special import expit
 
 from equipoise.errors import TooFewDataError
 from equipoise.model import Bools, Floats, Ints
+from equipoise.progress import IMPORTING
+from equipoise.stats.estimate import wald
 
 _COLLINEAR = 1e-8  # the share of a column's variance that the earlier columns must leave
-_CONVERGED = 1e-9  # twice the log-likelihood that one more Newton step would gain
+_FLAT = 1e-10  # information per row below which an estimate has run off to infinity
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,10 @@ class LogisticFit:
     @property
     def p_values(self) -> Floats:
         """Two-sided Wald tests."""
-        return np.asarray(2 * ndtr(-np.abs(self.coefficients) / self.standard_errors))
+        return wald(self.coefficients, self.standard_errors).p
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        margin = ndtri((1 + level) / 2) * self.standard_errors
-        return self.coefficients - margin, self.coefficients + margin
+        return wald(self.coefficients, self.standard_errors, level)[:2]
 
     def log_odds(self, x: Floats) -> Floats:
         return np.asarray(self.coefficients[0] + x @ self.coefficients[1:])
@@ -62,20 +66,15 @@ def fit_logistic(
     x = np.asarray(x, np.float64)
     if not np.isfinite(x).all():
         raise ValueError("A logistic regression needs finite predictors.")
-    design, to_units, aliased = _standardise(x)
-    weights = np.ones(len(y)) if weights is None else np.asarray(weights) / np.mean(weights)
+    design, to_units, aliased = _whiten(x)
+    weights = None if weights is None else np.asarray(weights) / np.mean(weights)
     problem = _Problem(design, y, weights, offset)
-    optimum = None if _one_column_separates(design[1:], y) else problem.maximise(firth=False)
-    separated = optimum is None
-    optimum = optimum or problem.maximise(firth=True)
-    assert optimum is not None
-    bread = to_units @ dpotrs(optimum.factor, np.eye(len(design)), lower=True)[0]
+    with np.errstate(all="ignore"):  # on the way to infinity
+        beta, separated = problem.solve(_one_column_separates(x.T[~aliased[1:]], y))
+        bread = to_units @ np.linalg.inv(-problem.model.hessian(beta))
+        meat = problem.meat(beta, clusters, separated)
     return LogisticFit(
-        coefficients=to_units @ optimum.beta,
-        covariance=bread @ problem.meat(optimum, clusters) @ bread.T,
-        model_covariance=bread @ to_units.T,
-        aliased=aliased,
-        separated=separated,
+        to_units @ beta, bread @ meat @ bread.T, bread @ to_units.T, aliased, separated
     )
 
 
@@ -95,106 +94,118 @@ def independent_columns(gram: Floats) -> Bools:
     return kept
 
 
-def _standardise(x: Floats) -> tuple[Floats, Floats, Bools]:
-    """The design with one row per usable term, and the map from its coefficients to x's units."""
+def _whiten(x: Floats) -> tuple[Floats, Floats, Bools]:
+    """Uncorrelated columns of unit variance, the map to x's units, and the aliased columns.
+
+    A value and its square are nearly collinear, which would defeat the libraries' tolerances.
+    """
     design = np.ones((x.shape[1] + 1, len(x)))
     design[1:] = x.T
     varies = np.ptp(design, axis=1) > 0
     centre = np.append(0.0, design[1:].mean(axis=1))
     design -= centre[:, None]
-    gram = design @ design.T
+    gram = design @ design.T / len(x)
     kept = np.append(True, independent_columns(gram * np.outer(varies, varies))[1:])
-    scale = np.sqrt(np.diag(gram)[kept] / len(x))
-    to_units = np.eye(len(kept))[:, kept] / scale
-    to_units[0] -= centre[kept] / scale
-    return design[kept] / scale[:, None], to_units, ~kept
+    to_units = np.zeros((len(kept), kept.sum()))
+    to_units[kept] = np.linalg.inv(np.linalg.cholesky(gram[np.ix_(kept, kept)], upper=True))
+    whitened = (to_units.T @ design).T
+    to_units[0] -= centre @ to_units
+    return whitened, to_units, ~kept
 
 
 def _one_column_separates(columns: Floats, y: Bools) -> bool:
-    """The commonest separation, which Newton's method would take some 20 steps to reveal."""
+    """The commonest separation, which Newton's method would take many steps to reveal."""
     ones, zeros = columns.compress(y, axis=1), columns.compress(~y, axis=1)
     above, below = ones.min(axis=1) >= zeros.max(axis=1), ones.max(axis=1) <= zeros.min(axis=1)
     return bool((above | below).any())
 
 
-@dataclass(frozen=True)
-class _Point:
-    beta: Floats
-    objective: float
-    risk: Floats
-    factor: Floats
-    """The Cholesky factor of the information."""
-    leverage: Floats | float
-    """Each row's weight in Firth's penalty: half goes to a pseudo-row with each outcome."""
+@cache
+def _weighted_logit() -> Any:
+    from statsmodels.genmod.families import Binomial
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    # The observed information is the same here, but is slower, and NaN at a risk of exactly 0.
+    expected = type("GLM", (GLM,), {"hessian": partialmethod(GLM.hessian, observed=False)})
+    return partial(expected, family=Binomial())
 
 
-@dataclass(frozen=True)
 class _Problem:
-    design: Floats
-    y: Bools
-    weights: Floats
-    offset: Floats | float
+    def __init__(
+        self, design: Floats, y: Bools, weights: Floats | None, offset: Floats | float
+    ) -> None:
+        with IMPORTING:
+            from statsmodels.discrete.discrete_model import Logit
 
-    def maximise(self, firth: bool) -> _Point | None:
-        """Newton's method with step halving. None if the estimates run off to infinity."""
-        start = np.zeros(len(self.design))
-        odds = self.weights[self.y].sum() / self.weights[~self.y].sum()
-        start[0] = np.log(odds) - np.mean(self.offset)
-        point = self._evaluate(start, firth)
-        for _ in range(300 if firth else 60):
-            if point is None:
-                return None
-            score = self.design @ self._residuals(point)
-            step = dpotrs(point.factor, score, lower=True)[0]
-            if score @ step < _CONVERGED:
-                # The likelihood is flat. If predictions still move, they will do so for ever.
-                runs_off = not firth and np.abs(step @ self.design).max() > 0.1
-                return None if runs_off else point
-            better = self._line_search(point, step, firth)
-            if better is None and firth:
-                break
-            point = better
-        return point if firth else None
+            model = partial(Logit, check_rank=False)
+            if weights is not None:
+                model = partial(_weighted_logit(), var_weights=weights)
+        self.design, self.y, self.offset = design, y, np.zeros(len(y)) + offset
+        self.weights = np.ones(len(y)) if weights is None else weights
+        self.model = model(y * 1.0, design, offset=self.offset, hasconst=False)
 
-    def meat(self, point: _Point, clusters: Ints | None) -> Floats:
+    def solve(self, is_separated: bool) -> tuple[Floats, bool]:
+        """The coefficients, and whether they are Firth's."""
+        beta = None if is_separated else self._maximum_likelihood()
+        return (self._firth(), True) if beta is None else (beta, False)
+
+    def meat(self, beta: Floats, clusters: Ints | None, separated: bool) -> Floats:
         """The variance of the score, with the usual correction for few clusters."""
-        scores = self.design * self._residuals(point)
-        if clusters is not None:
-            _, member = np.unique(clusters, return_inverse=True)
-            scores = np.array([np.bincount(member, row) for row in scores])
-        (terms, rows), groups = self.design.shape, scores.shape[1]
-        correction = groups / max(groups - 1, 1) * (rows - 1) / max(rows - terms, 1)
-        meat: Floats = correction * (scores @ scores.T)
-        if np.ndim(point.leverage):
+        with IMPORTING:
+            from statsmodels.stats.sandwich_covariance import cov_cluster
+
+        design, weights, (rows, terms) = self.design, self.weights, self.design.shape
+        scores, of_penalty = self.model.score_obs(beta), 0.0
+        if separated:
             # Separated rows have no residuals, and alone would make the estimate look certain.
             # Firth's pseudo-rows carry its uncertainty, each as a share of a real row of its class.
-            one, zero = self.weights[self.y].mean(), self.weights[~self.y].mean()
-            pseudo = point.leverage / 2 * (one * (1 - point.risk) ** 2 + zero * point.risk**2)
-            meat = meat + (self.design * pseudo) @ self.design.T
-        return meat
+            risk, inverse = (
+                expit(design @ beta + self.offset),
+                np.linalg.inv(-self.model.hessian(beta)),
+            )
+            leverage = weights * risk * (1 - risk) * np.sum(design @ inverse * design, axis=1)
+            scores = scores + design * (leverage * (0.5 - risk))[:, None]
+            one, zero = weights[self.y].mean(), weights[~self.y].mean()
+            pseudo = leverage / 2 * (one * (1 - risk) ** 2 + zero * risk**2)
+            of_penalty = (design.T * pseudo) @ design
+        groups = (
+            np.arange(rows) if clusters is None else np.unique(clusters, return_inverse=True)[1]
+        )
+        can_correct = rows > terms and groups.any()
+        return np.asarray(cov_cluster((scores, np.eye(terms)), groups, can_correct) + of_penalty)
 
-    def _residuals(self, point: _Point) -> Floats:
-        return self.weights * (self.y - point.risk) + point.leverage * (0.5 - point.risk)
+    def _maximum_likelihood(self) -> Floats | None:
+        """None if the estimates run off to infinity."""
+        start = np.zeros(self.design.shape[1])
+        start[0] = np.log(self.weights @ self.y / (self.weights @ ~self.y)) - self.offset.mean()
+        if (beta := self._newton(start)) is not None:
+            return beta
+        # Far-out rows can make Newton's method overshoot a finite maximum. A trust region cannot.
+        safe = {"min_method": "trust-exact", "gtol": 1e-8, "maxiter": 60, "skip_hessian": True}
+        return self._newton(self._fit(start, "minimize", **safe).params, steps=5)
 
-    def _line_search(self, point: _Point, step: Floats, firth: bool) -> _Point | None:
-        # Firth's penalty can double the curvature, so a full step may land as far off as it began.
-        gain = 0.1 * np.sum((step @ point.factor) ** 2) - 1e-13 * abs(point.objective)
-        for length in 0.5 ** np.arange(25):
-            trial = self._evaluate(point.beta + length * step, firth)
-            if trial is not None and trial.objective >= point.objective + min(gain, length * gain):
-                return trial
-        return None
-
-    def _evaluate(self, beta: Floats, firth: bool) -> _Point | None:
-        eta = beta @ self.design + self.offset
-        risk, tail = expit(eta), np.exp(-np.abs(eta))
-        rooted = self.design * (np.sqrt(self.weights * tail) / (1 + tail))
-        factor, singular = dpotrf(rooted @ rooted.T, lower=True)
-        if singular:
+    def _newton(self, start: Floats, steps: int = 15) -> Floats | None:
+        try:
+            fit = self._fit(start, "newton", maxiter=steps, tol=1e-4, ridge_factor=0)
+            least = np.linalg.eigvalsh(fit.mle_retvals["Hessian"]).min()
+        except np.linalg.LinAlgError:
             return None
-        objective = -self.weights @ (np.log1p(tail) + np.maximum(np.where(self.y, -eta, eta), 0))
-        if not firth:
-            return _Point(beta, objective, risk, factor, 0.0)
-        whitened = dtrtri(factor, lower=True)[0] @ rooted
-        leverage = np.einsum("ij,ij->j", whitened, whitened)
-        return _Point(beta, objective + np.log(np.diag(factor)).sum(), risk, factor, leverage)
+        return fit.params if fit.mle_retvals["converged"] and least > _FLAT else None
+
+    def _fit(self, start: Floats, method: str, **options: Any) -> Any:
+        """The subclasses' own `fit` would warn of separation, and threads share their filters."""
+        from statsmodels.base.model import LikelihoodModel
+
+        quiet = {"disp": False, "warn_convergence": False}
+        return LikelihoodModel.fit(self.model, start, method, **quiet, **options)
+
+    def _firth(self) -> Floats:
+        with IMPORTING:
+            from firthmodels import FirthLogisticRegression
+
+            # This only says that rounding error hides any further gain.
+            warnings.filterwarnings("ignore", "Step-halving failed", module="firthmodels")
+        model = FirthLogisticRegression(
+            "numpy", max_iter=10_000, gtol=1.0, xtol=1e-6, fit_intercept=False
+        )
+        return np.asarray(model.fit(self.design, self.y, self.weights, self.offset).coef_)
