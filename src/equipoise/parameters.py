@@ -1,7 +1,9 @@
 """All parameters as one checked model, with their defaults from `conf/base`."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
+from functools import cache, reduce
 from typing import Any
 
 import yaml
@@ -16,6 +18,13 @@ from equipoise.representation.settings import RepresentationSettings
 from equipoise.shipped import SHIPPED_CONF
 from equipoise.simulation.settings import SimulationSettings
 from equipoise.sources.settings import SourceSettings
+
+# Keys of earlier releases, each with its new name, or with None if it went away.
+MOVED: dict[str, str | None] = {
+    "onset_generalization.cohort.overlapping_sites": "data_engineering.overlapping_sites",
+}
+
+Leaves = dict[tuple[Any, ...], Any]
 
 
 class TrackingSettings(Settings):
@@ -42,7 +51,28 @@ def load_parameters(overrides: Mapping[str, Any] | None = None, env: str = "base
     """The defaults, under one of the ready-made environments and then the overrides."""
     if not (SHIPPED_CONF / env).is_dir():
         raise InputError(f"There is no ready-made environment named {env!r}.")
-    return check_parameters(merge(_shipped("base"), _shipped(env), overrides or {}))
+    return check_parameters(
+        merge(shipped_parameters("base"), shipped_parameters(env), migrate(overrides or {}))
+    )
+
+
+def migrate(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """A user's parameters under today's keys. Where both names are given, today's wins."""
+    values = leaves(layer)
+    for old, new in MOVED.items():
+        start = tuple(old.split("."))
+        for path in [path for path in values if path[: len(start)] == start]:
+            value = values.pop(path)
+            if new:
+                values.setdefault((*new.split("."), *path[len(start) :]), value)
+            say_once(f"Parameter {old} " + (f"is now {new}." if new else "is no longer used."))
+    return nest(values)
+
+
+@cache
+def say_once(text: str) -> None:
+    """Kedro reads the configuration more than once in a run."""
+    logging.getLogger(__name__).warning("%s", text)
 
 
 def check_parameters(values: Mapping[str, Any]) -> Parameters:
@@ -50,7 +80,7 @@ def check_parameters(values: Mapping[str, Any]) -> Parameters:
     try:
         return Parameters.model_validate(values)
     except ValidationError as error:
-        known = [name for name, _ in flatten(_shipped("base"))]
+        known = [name for name, _ in flatten(shipped_parameters("base"))]
         problems = [_describe(problem, known) for problem in error.errors()]
         raise InputError("\n".join(problems)) from None
 
@@ -74,7 +104,23 @@ def flatten(group: Mapping[str, Any] | BaseModel, prefix: str = "") -> Iterator[
             yield from flatten(value, f"{prefix}{key}.")
 
 
-def _shipped(env: str) -> dict[str, Any]:
+def leaves(group: Mapping[str, Any], *parents: Any) -> Leaves:
+    """The values by their paths, which are tuples because a user's own keys can hold dots."""
+    found: Leaves = {}
+    for key, value in group.items():
+        is_group = isinstance(value, Mapping) and value
+        found |= leaves(value, *parents, key) if is_group else {(*parents, key): value}
+    return found
+
+
+def nest(values: Leaves) -> dict[str, Any]:
+    """The opposite of `leaves`."""
+    return merge(
+        *(reduce(lambda x, key: {key: x}, reversed(path), value) for path, value in values.items())
+    )
+
+
+def shipped_parameters(env: str) -> dict[str, Any]:
     files = sorted((SHIPPED_CONF / env).glob("parameters*.yml"))
     return merge(*(yaml.load(file.read_bytes(), yaml.CSafeLoader) or {} for file in files))
 

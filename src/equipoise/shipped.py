@@ -8,3 +8,4 @@ PACKAGE = Path(__file__).parent
 _ROOT = PACKAGE if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1]
 SHIPPED_CONF = _ROOT / "conf"
 SHIPPED_NOTEBOOKS = _ROOT / "notebooks"
+SHIPPED_GITIGNORE = _ROOT / ".gitignore"

@@ -6,6 +6,7 @@ import click
 
 from equipoise import __version__
 from equipoise.commands.check import check
+from equipoise.commands.defaults import defaults
 from equipoise.commands.demo import demo
 from equipoise.commands.init import init
 from equipoise.commands.ui import ui
@@ -28,6 +29,7 @@ def main() -> None:
 
 
 main.add_command(init)
+main.add_command(defaults)
 main.add_command(check)
 main.add_command(demo)
 main.add_command(ui)

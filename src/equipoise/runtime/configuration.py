@@ -1,4 +1,4 @@
-"""Configuration in layers: shipped defaults, `base`, `local`, the `--env` overlays, `--params`."""
+"""Configuration in layers: `base`, `local`, the `--env` overlays, `--params`."""
 
 from functools import cached_property
 from pathlib import Path
@@ -11,24 +11,32 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from equipoise.errors import InputError
-from equipoise.parameters import Parameters, check_parameters, flatten, merge
+from equipoise.parameters import (
+    Parameters,
+    check_parameters,
+    flatten,
+    merge,
+    migrate,
+    shipped_parameters,
+)
+from equipoise.runtime.copied_defaults import Layer, holds_copies, with_todays_defaults
 from equipoise.shipped import SHIPPED_CONF
 
 
 class LayeredConfigLoader(OmegaConfigLoader):
-    """The shipped layer lets a study folder outlive the release that made it."""
+    """A study's folders lie on the package's, so that it outlives the release that made it."""
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         if key == "parameters":
             return self.parameters().model_dump()
         if key == "credentials":
-            return merge({"databases": {}}, *self._layers(key))
+            return merge({"databases": {}}, *self._mappings(key))
         if key == "catalog":
             values = dict(flatten(self["parameters"]))
             for folder in ("input_dir", "output_dir"):
                 values[folder] = str(Path(values[folder]).expanduser())
             OmegaConf.register_resolver("parameter", lambda name: values[name], replace=True)
-            return {name: entry for layer in self._layers(key) for name, entry in layer.items()}
+            return {name: entry for part in self._mappings(key) for name, entry in part.items()}
         return {} if key == "globals" else super().__getitem__(key)
 
     def parameters(self) -> Parameters:
@@ -37,31 +45,49 @@ class LayeredConfigLoader(OmegaConfigLoader):
     @cached_property
     def _parameters(self) -> Parameters:
         """Read once, so that a run cannot see two versions of a file."""
-        return check_parameters(merge(*self._layers("parameters"), self.runtime_params))
+        layers = self._layers("parameters")
+        if holds_copies(Path(self.conf_source), layers["base"].own):
+            layers = with_todays_defaults(layers, self.runtime_params)
+        each = (part for shipped, own in layers.values() for part in (shipped, migrate(own or {})))
+        return check_parameters(merge(*each, migrate(self.runtime_params)))
 
-    def _layers(self, key: str) -> list[dict[str, Any]]:
+    def _mappings(self, key: str) -> list[dict[str, Any]]:
+        return [part for layer in self._layers(key).values() for part in layer if part]
+
+    def _layers(self, key: str) -> dict[str, Layer]:
         conf = Path(self.conf_source)
+        ready_made = _folders(SHIPPED_CONF)
+        ready_made.pop("local", None)  # a checkout's own, which no other study may see
+        own = {} if conf.resolve() == SHIPPED_CONF.resolve() else _folders(conf)
+        own["local"] = conf / "local"
         overlays = self.env.split("+") if self.env else []
-        for name in overlays:
-            if not (conf / name).is_dir():
-                known = ", ".join(sorted(path.name for path in conf.iterdir() if path.is_dir()))
-                raise InputError(f"There is no environment {name!r} in {conf}. It has: {known}.")
-        folders = [SHIPPED_CONF / "base", *(conf / name for name in ["base", "local", *overlays])]
-        patterns = self.config_patterns[key]
+        for name in set(overlays) - {*ready_made, *own}:
+            known = ", ".join(sorted({*ready_made, *own}))
+            raise InputError(f"There is no environment {name!r}. There are: {known}.")
+        return {
+            name: Layer(self._ready_made(ready_made.get(name), key), self._read(own.get(name), key))
+            for name in ["base", "local", *overlays]
+        }
+
+    def _ready_made(self, folder: Path | None, key: str) -> dict[str, Any]:
+        if folder and key == "parameters":
+            return shipped_parameters(folder.name)  # Kedro would mix `--params` into them
+        return self._read(folder, key) or {}
+
+    def _read(self, folder: Path | None, key: str) -> dict[str, Any] | None:
+        if folder is None or not folder.is_dir():
+            return None
+        patterns, is_secret = self.config_patterns[key], key == "credentials"
         try:
-            return [
-                self.load_and_merge_dir_config(
-                    str(folder),
-                    patterns,
-                    key,
-                    set(),
-                    read_environment_variables=key == "credentials",
-                )
-                for folder in dict.fromkeys(folders)
-                if folder.is_dir()
-            ]
+            return self.load_and_merge_dir_config(
+                str(folder), patterns, key, set(), read_environment_variables=is_secret
+            )
         except (YAMLError, OmegaConfBaseException, ValueError) as error:
-            raise InputError(f"The {key} in {conf} cannot be read: {error}") from None
+            raise InputError(f"The {key} in {folder} cannot be read: {error}") from None
+
+
+def _folders(conf: Path) -> dict[str, Path]:
+    return {path.name: path for path in conf.glob("*") if path.is_dir()}
 
 
 class StudyContext(KedroContext):
@@ -74,7 +100,3 @@ class StudyContext(KedroContext):
     @property
     def params(self) -> dict[str, Any]:
         return dict(self.parameters)
-
-    def _get_parameters(self) -> dict[str, Any]:
-        values = self.params
-        return {"parameters": values} | {f"params:{name}": value for name, value in flatten(values)}

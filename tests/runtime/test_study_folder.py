@@ -1,0 +1,67 @@
+"""What `equipoise init` writes, and what git takes from it and from a checkout."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from equipoise.commands import main
+from equipoise.parameters import load_parameters
+from equipoise.runtime.configuration import LayeredConfigLoader
+from equipoise.shipped import SHIPPED_GITIGNORE
+
+SUFFIXES = "csv tsv txt csv.gz tsv.bz2 txt.zst csv.lz4 parquet pq xlsx sas7bdat xpt dta"
+
+
+def taken_by_git(folder):
+    subprocess.run("git init -q && git add -A", shell=True, cwd=folder, check=True)
+    return set(subprocess.check_output(["git", "ls-files"], cwd=folder, text=True).splitlines())
+
+
+@pytest.fixture
+def study(tmp_path):
+    assert CliRunner().invoke(main, ["init", str(tmp_path)]).exit_code == 0
+    return tmp_path
+
+
+def test_a_new_folder_sets_nothing_and_its_examples_are_valid(study):
+    [file] = study.glob("conf/**/parameters*")
+    assert yaml.safe_load(file.read_bytes()) is None
+    assert LayeredConfigLoader(study / "conf").parameters() == load_parameters()
+    file.write_text(re.sub(r"(?m)^# ", "", file.read_text()))
+    assert LayeredConfigLoader(study / "conf").parameters().treatment_variation.diagnoses == []
+
+
+def test_a_studys_own_folder_lies_on_the_ready_made_one(study):
+    (study / "conf/published").mkdir()
+    (study / "conf/published/parameters.yml").write_text("seed: 1")
+    found = LayeredConfigLoader(study / "conf", "published").parameters()
+    assert found == load_parameters({"seed": 1}, "published")
+
+
+def test_a_printed_environment_can_start_ones_own(study):
+    printed = CliRunner().invoke(main, ["defaults", "--env", "diabetes"]).output
+    assert load_parameters(yaml.safe_load(printed)) == load_parameters(env="diabetes")
+    assert "action_window" in CliRunner().invoke(main, ["defaults"]).output
+
+
+def test_git_takes_no_table_and_no_credentials(study):
+    before = taken_by_git(study)
+    assert {"conf/base/parameters.yml", "conf/.own-settings", ".telemetry"} <= before
+    (study / "extract").mkdir()
+    for suffix in SUFFIXES.split():
+        for spelling in (suffix, suffix.upper(), suffix.title()):
+            (study / f"extract/stays.{spelling}").touch()
+    (study / "conf/local/credentials.yml").touch()
+    assert taken_by_git(study) == before
+
+
+def test_a_checkout_keeps_its_pins_and_its_empty_input_folder(tmp_path):
+    shutil.copy(SHIPPED_GITIGNORE, tmp_path)
+    (tmp_path / "data/01_raw").mkdir(parents=True)
+    for name in ("constraints.txt", "data/01_raw/.gitkeep", "data/01_raw/notes"):
+        (tmp_path / name).touch()
+    assert taken_by_git(tmp_path) == {".gitignore", "constraints.txt", "data/01_raw/.gitkeep"}
