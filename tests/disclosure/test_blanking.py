@@ -118,3 +118,25 @@ def test_no_blank_of_a_random_table_one_can_be_worked_out(seed):
     assert table["stays"].isna().any()
     assert table["stays"].iloc[0] == size
     assert recoverable(equations) == {}
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ([4, 4, 9, 30], [None, None, None, 30]),  # two small counts that make 8 are both 4
+        ([1, 5, 9, 30], [None, 5, None, 30]),  # so are a small and a large one that make 6
+        ([1, 3, 9, 30], [None, None, 9, 30]),
+    ],
+)
+def test_a_reader_may_know_which_blanks_are_the_small_ones(parts, expected):
+    cells = (table := counts(parts)).cells("patients")
+    assert shown(Summary([table], [Sum([cells])], evident=[cells])) == expected
+
+
+@pytest.mark.parametrize("rows", [12, 25, 163, 605])
+def test_a_rough_share_fits_several_counts(rows):
+    shares = np.arange(rows + 1) / rows
+    rough = FIVE.rough(shares, rows)
+    assert np.unique(rough, return_counts=True)[1].min() >= 3
+    assert np.abs(rough - shares).max() * rows <= 6.25
+    assert (SmallCounts(1).rough(shares, rows) == shares).all()

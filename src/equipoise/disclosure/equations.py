@@ -5,7 +5,7 @@ that blank. An integer programme finds the one that needs the cheapest further b
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,9 +48,8 @@ class Equations:
         self._values = np.array(values)
         links = abs(self._matrix)
         self._component = connected_components(links.T @ links, directed=False)[1]
-        exact = (found for each in summaries for own in each.exact for found in self._read(own))
-        marked = {cell for _, cell, _ in exact}
-        self._exact = np.array([cell in marked for cell in self._places], bool)
+        self._exact = self._among(own for each in summaries for own in each.exact)
+        self._evident = self._among(own for each in summaries for own in each.evident)
         self._left_over = np.array([cell.table == _LEFT_OVER for cell in self._places], bool)
 
     def protect(
@@ -66,6 +65,9 @@ class Equations:
         fixed = np.array([cell.table in settled for cell in cells], bool)
         small = blank & rule.is_small(self._values)
         safe = self._left_over & ~small
+        self._least = np.where(self._evident & rule.is_enough(self._values), rule.min_count, 0)
+        self._most = np.where(self._evident & small, rule.min_count - 1, np.inf)
+        small &= ~self._evident  # no alternative can make these large, so any other value must do
         while (blank & ~safe).any():
             # Small counts first: what hides them often hides the rest as well.
             target = int(np.argmax((blank & ~safe) * (1 + small)))
@@ -86,7 +88,8 @@ class Equations:
         at least 1, a count may fall to 0 only beside a 0 that is blank too.
         """
         own = self._component == self._component[target]
-        for shown in (fixed | self._exact, fixed):
+        only_blanks = [~blank] if self._evident[target] else []
+        for shown in (*only_blanks, fixed | self._exact, fixed):
             places = np.flatnonzero(own & (blank | ~shown))
             for shift, floor in dict.fromkeys([(wanted, 1), (1, 1), (-1, 1), (-1, 0), (1, 0)]):
                 change = self._solve(places, places == target, shift, floor, blank[places])
@@ -102,12 +105,13 @@ class Equations:
 
         values, matrix = self._values[places], self._matrix[:, places]
         matrix = matrix[np.unique(matrix.indices)]
-        room = (values - floor * ~self._left_over[places]).clip(min=0)
-        if room[is_target] < -shift:
+        least = np.maximum(floor * ~self._left_over[places], self._least[places])
+        room, headroom = (values - least).clip(min=0), self._most[places] - values
+        if not -room[is_target] <= shift <= headroom[is_target]:
             return None
         # Each count has a rise and a fall. Large counts cost more: they tell the reader more.
         ends = np.concatenate([is_target * max(shift, 0), is_target * max(-shift, 0)])
-        most = np.concatenate([np.full(len(places), np.inf), room])
+        most = np.concatenate([headroom, room])
         cost = np.where(blank, _LEAST_COST, 1 + np.log1p(values))
         constraints = [LinearConstraint(hstack([matrix, -matrix]), 0, 0)]
         if not floor:
@@ -119,6 +123,10 @@ class Equations:
             constraints=constraints,
         )
         return np.subtract(*found.x.round().reshape(2, -1)) if found.success else None
+
+    def _among(self, listed: Iterable[Cells]) -> Bools:
+        marked = {cell for cells in listed for _, cell, _ in self._read(cells)}
+        return np.array([cell in marked for cell in self._places], bool)
 
     def _equations(self, own: Sum) -> Iterator[list[tuple[Cell, float, int]]]:
         names = list(own.parts[0].keys)

@@ -9,6 +9,8 @@ import pandas as pd
 
 from equipoise.model import Bools, Floats, Ints
 
+_ROUND_STEPS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5])
+
 
 @dataclass(frozen=True)
 class SmallCounts:
@@ -20,6 +22,13 @@ class SmallCounts:
 
     def is_enough(self, patients: Any) -> Any:
         return patients >= self.min_count
+
+    def rough(self, shares: Any, rows: Any) -> Any:
+        """Shares of so many `rows`, in round steps that are too wide to give a count away."""
+        if self.min_count <= 1:
+            return shares
+        step = _ROUND_STEPS[np.searchsorted(_ROUND_STEPS[:-1], self.min_count / rows)]
+        return np.round(np.round(shares / step) * step, 3)
 
     def steps(self, groups: Ints, persons: Ints, counted: Bools | None = None) -> Ints:
         """Join neighbouring groups until each has enough persons among its `counted` rows."""

@@ -64,6 +64,8 @@ class Summary:
     """Single values for sentences and metrics. They are shared as they are: never a count."""
     after: Sequence["Summary"] = ()
     """Summaries that are shared on their own, and whose tables these sums also name."""
+    evident: Sequence[Cells] = ()
+    """Counts that a reader can tell to be small or not, as from a blank name beside them."""
 
     def __getitem__(self, name: str) -> Table:
         return {table.name: table for table in self.tables}[name]
@@ -75,6 +77,7 @@ class Summary:
             [*self.exact, *other.exact],
             {**self.facts, **other.facts},
             [*self.after, *other.after],
+            [*self.evident, *other.evident],
         )
 
 
