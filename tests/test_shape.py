@@ -87,7 +87,7 @@ def test_a_report_is_made_of_parameters_and_blanked_summaries_alone(catalog):
         node
         for node in NODES
         for name in node.outputs
-        if "08_reporting" in Path(catalog.get(name)._describe()["filepath"]).parts
+        if "08_reporting" in Path(catalog.config_resolver.resolve_pattern(name)["filepath"]).parts
     ]
     assert sorted(node.outputs[0] for node in reporting) == sorted(reading_order())
     for node in reporting:

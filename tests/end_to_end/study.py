@@ -25,12 +25,18 @@ QUICK = {
         "models": {"sample": 600},
     },
 }
+STAYS = "patient_id,stay_id,admitted,discharged,age,sex\n" + "".join(
+    f"p{n},s{n},0,48,60,F\n" for n in range(8)
+)
+TREATMENTS = "stay_id,treatment,start\ns1,norepinephrine,10\n"
 
 
 @dataclass
 class Study:
     folder: Path
     programs: Path = Path(sys.executable).parent
+    source: Path | None = None
+    """Of another release."""
 
     def init(self, parameters=None):
         self.folder.mkdir(exist_ok=True)
@@ -104,10 +110,28 @@ class Study:
     def environment(self):
         """This process's, without what would send a run to the developer's own MLflow store."""
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("MLFLOW", "KEDRO"))}
+        if self.source:
+            kept["PYTHONPATH"] = str(self.source)
         return kept | {"PATH": f"{self.programs}{os.pathsep}{os.environ['PATH']}"}
 
     def _options(self):
         return {"cwd": self.folder, "env": self.environment(), "stderr": subprocess.STDOUT}
+
+
+def write_site(folder, **tables):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in tables.items():
+        (folder / f"{name}.csv").write_text(text)
+
+
+def contents(folder):
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name != ".gitignore")
+    return {file.relative_to(folder): file.read_bytes() for file in files}
+
+
+def taken_by_git(folder):
+    subprocess.run("git init -q && git add -A", shell=True, cwd=folder, check=True)
+    return set(subprocess.check_output(["git", "ls-files"], cwd=folder, text=True).splitlines())
 
 
 def steps_run(output):

@@ -4,20 +4,9 @@ import shutil
 
 import pytest
 from filelock import FileLock
-from tests.end_to_end.study import Study, steps_run
+from tests.end_to_end.study import STAYS, TREATMENTS, Study, steps_run, write_site
 
 pytestmark = pytest.mark.xdist_group("refusals")
-
-STAYS = "patient_id,stay_id,admitted,discharged,age,sex\n" + "".join(
-    f"p{n},s{n},0,48,60,F\n" for n in range(8)
-)
-TREATMENTS = "stay_id,treatment,start\ns1,norepinephrine,10\n"
-
-
-def write_site(folder, **tables):
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in tables.items():
-        (folder / f"{name}.csv").write_text(text)
 
 
 @pytest.fixture(scope="module")
@@ -79,4 +68,4 @@ def test_too_few_patients_then_a_broken_file_then_a_changed_one(tmp_path):
     assert study.table("data_engineering/sites")["stays"].tolist() == [9]
     assert "kedro run --pipeline onset_generalization" in study.report()
     kept = {file.relative_to(study.reporting).parts[0] for file in study.reporting.rglob("*.*")}
-    assert kept == {"data_engineering", "report.html", "mine.csv"}
+    assert kept == {"data_engineering", "report.html", "mine.csv", ".gitignore"}

@@ -1,11 +1,15 @@
+import re
+from importlib.metadata import packages_distributions
+
 import pytest
 import yaml
 
 from equipoise.errors import InputError
 from equipoise.parameters import load_parameters
 from equipoise.runtime.configuration import LayeredConfigLoader
+from equipoise.runtime.results import CITED_LIBRARIES
 from equipoise.runtime.tracking import safe_key
-from equipoise.shipped import SHIPPED_CONF
+from equipoise.shipped import PACKAGE, SHIPPED_CONF
 
 
 def conf(folder, **layers):
@@ -71,3 +75,11 @@ def test_any_text_becomes_a_distinct_name_that_mlflow_accepts():
         _validate_metric_name(key)
     assert keys[0] == names[0]
     assert len(set(keys)) == len(names)
+
+
+def test_the_report_lists_only_libraries_that_the_source_imports():
+    source = "\n".join(file.read_text("utf-8") for file in PACKAGE.rglob("*.py"))
+    imported = set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", source))
+    homes = packages_distributions()
+    used = {library.lower() for module in imported for library in homes.get(module, [])}
+    assert set(CITED_LIBRARIES.split()) <= used

@@ -2,14 +2,16 @@
 
 import errno
 import os
+import shutil
 
 import pytest
-from kedro.io import DataCatalog, MemoryDataset
+from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
-from kedro_datasets.json import JSONDataset
 
 from equipoise.errors import InputError, TooFewDataError
 from equipoise.runtime import ledger as ledger_module
+from equipoise.runtime.earlier_results import keeping_earlier_results
+from equipoise.runtime.folders import claimed
 from equipoise.runtime.ledger import Ledger
 from equipoise.runtime.runner import ReusingRunner, disk_full_as_message
 
@@ -36,16 +38,20 @@ PIPELINE = Pipeline(
 
 @pytest.fixture
 def run(tmp_path):
-    def run(size=4, factor=2, only=PIPELINE):
-        stored = ("values", "scaled", "total", "count")
-        catalog = DataCatalog(
-            {name: JSONDataset(filepath=str(tmp_path / f"{name}.json")) for name in stored}
-            | {"params:size": MemoryDataset(size), "params:factor": MemoryDataset(factor)}
+    def run(size=4, factor=2, only=PIPELINE, folder=""):
+        catalog = DataCatalog.from_config(
+            {
+                name: {"type": "json.JSONDataset", "filepath": f"{tmp_path / folder / name}.json"}
+                for name in ("values", "scaled", "total", "count")
+            }
         )
-        run.ledger = Ledger(PIPELINE, catalog, tmp_path)
-        runner = ReusingRunner(run.ledger, on_new_result=lambda: None)
-        runner.run(only, catalog)
-        run.ledger.remove_outdated()
+        catalog["params:size"], catalog["params:factor"] = size, factor
+        with claimed(tmp_path):
+            run.ledger = Ledger(PIPELINE, catalog, tmp_path, records=f"input {size}")
+            runner = ReusingRunner(run.ledger, publish=run.ledger.remove_outdated)
+            with keeping_earlier_results(run.ledger, tmp_path):
+                runner.run(only, catalog)
+                run.ledger.remove_outdated()
         return {node.name for node in runner.ran}
 
     return run
@@ -118,3 +124,79 @@ def test_a_full_disk_is_a_message_and_leaves_no_half_written_file(run, tmp_path,
             run(factor=3)
     assert not (tmp_path / "scaled.json").exists()
     assert run(factor=3) == {"scale", "total"}
+
+
+@pytest.fixture
+def report(run):
+    """The toy's files as results."""
+    return lambda **options: run(folder="08_reporting", **options)
+
+
+def kept_totals(folder):
+    return sorted(int(file.read_text()) for file in folder.glob("earlier_results/2*/*/total.json"))
+
+
+def test_results_that_are_all_made_anew_leave_no_folder(report, tmp_path, monkeypatch):
+    report()
+    report()
+    report(factor=3)
+    monkeypatch.setattr(ledger_module, "code_digest", lambda: "another release")
+    report(factor=3)
+    shutil.rmtree(tmp_path / "02_intermediate")  # the input is unknown, but the results the same
+    assert report(factor=3) == EVERYTHING
+    assert [path.name for path in (tmp_path / "earlier_results").iterdir()] == [".gitignore"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"size": 5}, {"factor": 0}, {"factor": 3, "only": PIPELINE.only_nodes("count")}],
+    ids=["other input", "a step declines", "outdated but not run"],
+)
+@pytest.mark.parametrize("stamps_deleted", [False, True])
+def test_results_that_would_be_lost_are_kept_whole_and_once(
+    report, tmp_path, change, stamps_deleted, caplog
+):
+    caplog.set_level("INFO")
+    report()
+    before = {file.name: file.read_text() for file in (tmp_path / "08_reporting").iterdir()}
+    if stamps_deleted:
+        shutil.rmtree(tmp_path / "02_intermediate")
+    report(**change)
+    report(**change)
+    [kept] = tmp_path.glob("earlier_results/2*")
+    assert {file.name: file.read_text() for file in (kept / "08_reporting").iterdir()} == before
+    assert f"moved to {kept}" in caplog.text
+    assert "12" not in [file.read_text() for file in tmp_path.glob("08_reporting/total.json")]
+
+
+def test_results_outlive_an_interrupted_run_and_the_runs_after_it(report, tmp_path):
+    report()
+    with pytest.raises(KeyboardInterrupt):
+        report(size=5, factor=-1)
+    report(size=5)
+    assert kept_totals(tmp_path) == [12]
+    report(size=4)
+    assert kept_totals(tmp_path) == [12, 20]
+
+
+def test_a_run_that_fails_before_it_changes_anything_leaves_no_folder(report, tmp_path):
+    report()
+    with pytest.raises(TypeError):
+        report(size="broken")
+    assert kept_totals(tmp_path) == []
+    assert report() == set()
+
+
+def test_nothing_is_touched_if_the_results_cannot_be_copied(report, tmp_path, monkeypatch):
+    report()
+
+    def fill_the_disk(source, target, **options):
+        target.mkdir(parents=True)
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr("shutil.copytree", fill_the_disk)
+        with pytest.raises(InputError, match="disk is full"), disk_full_as_message():
+            report(size=5)
+    report(size=5)
+    assert kept_totals(tmp_path) == [12]

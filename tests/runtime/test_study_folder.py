@@ -2,11 +2,11 @@
 
 import re
 import shutil
-import subprocess
 
 import pytest
 import yaml
 from click.testing import CliRunner
+from tests.end_to_end.study import taken_by_git
 
 from equipoise.commands import main
 from equipoise.parameters import load_parameters
@@ -14,11 +14,6 @@ from equipoise.runtime.configuration import LayeredConfigLoader
 from equipoise.shipped import SHIPPED_GITIGNORE
 
 SUFFIXES = "csv tsv txt csv.gz tsv.bz2 txt.zst csv.lz4 parquet pq xlsx sas7bdat xpt dta"
-
-
-def taken_by_git(folder):
-    subprocess.run("git init -q && git add -A", shell=True, cwd=folder, check=True)
-    return set(subprocess.check_output(["git", "ls-files"], cwd=folder, text=True).splitlines())
 
 
 @pytest.fixture

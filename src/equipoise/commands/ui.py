@@ -16,16 +16,16 @@ def ui(port: int) -> None:
     import mlflow
 
     from equipoise.runtime.configuration import LayeredConfigLoader
-    from equipoise.runtime.tracking import tracking_uri
+    from equipoise.runtime.store import open_experiment, tracking_uri
 
     settings = LayeredConfigLoader("conf").parameters().tracking
     uri = tracking_uri(settings, Path.cwd())
     if uri.startswith("http"):
         raise InputError("Runs go to a tracking server, which has a UI of its own.")
-    experiment = mlflow.MlflowClient(uri).get_experiment_by_name(settings.experiment)
-    if experiment is None:
+    experiment = open_experiment(uri, settings.experiment)
+    if not mlflow.search_runs(max_results=1, output_format="list"):
         raise InputError("There are no runs here yet. Type `kedro run` first.")
-    page = f"#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning"
+    page = f"#/experiments/{experiment}/runs?workflowType=machine_learning"
     click.echo(f"Open http://127.0.0.1:{port}/{page}")
     # One worker and no job runners take 0.5 GB instead of 3.4.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"

@@ -39,6 +39,8 @@ class Provenance:
     sites: Sequence[str]
     simulated: bool
     environment: str
+    options: str | None
+    """What `kedro run` needs to repeat the run, quoted for a shell; None if that is not known."""
     seed: int
     min_count: int
     data_fingerprint: str

@@ -79,11 +79,12 @@ class LayeredConfigLoader(OmegaConfigLoader):
             return None
         patterns, is_secret = self.config_patterns[key], key == "credentials"
         try:
-            return self.load_and_merge_dir_config(
+            values: dict[str, Any] = self.load_and_merge_dir_config(
                 str(folder), patterns, key, set(), read_environment_variables=is_secret
             )
         except (YAMLError, OmegaConfBaseException, ValueError) as error:
             raise InputError(f"The {key} in {folder} cannot be read: {error}") from None
+        return values
 
 
 def _folders(conf: Path) -> dict[str, Path]:

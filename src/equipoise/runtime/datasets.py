@@ -6,12 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NewType
 
 import ibis
 import pandas as pd
 from kedro.io import AbstractDataset
-from kedro_datasets._typing import ImagePreview, TablePreview
 
 from equipoise.errors import InputError
 from equipoise.parameters import load_parameters
@@ -22,6 +21,10 @@ from equipoise.simulation.hospitals import write_hospitals
 from equipoise.simulation.settings import SimulationSettings
 from equipoise.sources.settings import SourceSettings
 from equipoise.sources.sites import Site, find_sites
+
+# Kedro-Viz tells the kind of a preview by the name of its type.
+ImagePreview = NewType("ImagePreview", str)
+TablePreview = NewType("TablePreview", dict[str, Any])
 
 
 class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
@@ -62,8 +65,17 @@ class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
 
     @cached_property
     def fingerprint(self) -> str:
+        """Changes whenever the records may have changed."""
+        return self._digest(strict=True)
+
+    @cached_property
+    def cited_fingerprint(self) -> str:
+        """For the report: it stays when the files are restored from a backup."""
+        return self._digest(strict=False)
+
+    def _digest(self, strict: bool) -> str:
         if self.own_sites:
-            return digest([(site.name, site.fingerprint()) for site in self.own_sites])
+            return digest([(site.name, site.fingerprint(strict)) for site in self.own_sites])
         return digest(self._simulation, self._seed, code_digest())
 
     def load(self) -> list[Site]:
@@ -132,7 +144,7 @@ class SectionDataset(_FileDataset):
 
     @property
     def preview(self) -> Callable[[], ImagePreview | TablePreview]:
-        """The first figure, or else the first table. Kedro-Viz goes by the method's annotation."""
+        """The first figure, or else the first table."""
         has_figure = any(file.suffix == ".png" for file in section_files(self.file))
         return self._first_figure if has_figure else self._first_table
 
@@ -143,13 +155,3 @@ class SectionDataset(_FileDataset):
     def _first_table(self) -> TablePreview:
         table = pd.read_csv(section_files(self.file)[0], nrows=50, dtype=str, keep_default_na=False)
         return TablePreview(table.to_dict(orient="split"))
-
-
-def dataset_files(dataset: AbstractDataset[Any, Any]) -> list[Path]:
-    """The files that a dataset writes; none if it lives in memory."""
-    location = dataset._describe().get("filepath")
-    if location is None:
-        return []
-    return (
-        section_files(Path(location)) if isinstance(dataset, SectionDataset) else [Path(location)]
-    )

@@ -8,15 +8,15 @@ and its files are unchanged, so a half-written or edited file is never trusted.
 import time
 import uuid
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from kedro.io import AbstractDataset, DataCatalog
+from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
 from pydantic import BaseModel
 
-from equipoise.report.storage import write_atomically
-from equipoise.runtime.datasets import HospitalRecordsDataset, dataset_files
+from equipoise.report.storage import section_files, write_atomically
+from equipoise.runtime.datasets import HospitalRecordsDataset, SectionDataset
 from equipoise.runtime.digest import code_digest, digest, file_state
 
 
@@ -29,14 +29,20 @@ class Stamp(BaseModel):
     """Why the data could not support the step."""
     files: dict[str, tuple[int, int] | None]
     """Relative to `output_dir`."""
+    records: str | None = None
+    """The input's fingerprint. Release 0.1.0 noted none."""
 
 
 class Ledger:
-    def __init__(self, pipeline: Pipeline, catalog: DataCatalog, output_dir: Path) -> None:
+    def __init__(
+        self, pipeline: Pipeline, catalog: DataCatalog, output_dir: Path, records: str
+    ) -> None:
         self.pipeline = pipeline
         self._catalog = catalog
         self._output_dir = output_dir
         self._folder = output_dir / "02_intermediate" / "steps"
+        self._records = records
+        self.had_same_input = {stamp.records for stamp in self._stamps()} == {records}
         self._parents = pipeline.node_dependencies
         self._current: dict[Node, Stamp] = {}
         for node in pipeline.nodes:
@@ -69,6 +75,7 @@ class Ledger:
             seconds=time.perf_counter() - started,
             declined=declined,
             files={self._relative(file): file_state(file) for file in files},
+            records=self._records,
         )
         earlier = _read_stamp(self._stamp_file(node))
         self._remove(set(earlier.files if earlier else ()) - set(stamp.files))
@@ -79,20 +86,29 @@ class Ledger:
         for file in self._files(node):
             file.unlink(missing_ok=True)
 
+    def current_files(self) -> set[Path]:
+        return {self._output_dir / name for stamp in self._current.values() for name in stamp.files}
+
+    def outdated_files(self) -> set[Path]:
+        """What steps wrote earlier, in any pipeline or release, that no longer holds."""
+        stamped = {self._output_dir / name for stamp in self._stamps() for name in stamp.files}
+        # A killed step leaves no stamp, and users delete 02_intermediate.
+        named = (file for node in self.pipeline.nodes for file in self._files(node))
+        inside = {file for file in named if file.is_relative_to(self._output_dir)}
+        return (stamped | inside) - self.current_files()
+
     def remove_outdated(self) -> None:
-        """Delete what steps wrote earlier, from any pipeline or release, that no longer holds."""
-        kept_stamps = {self._stamp_file(node) for node in self._current}
-        kept_files = {name for stamp in self._current.values() for name in stamp.files}
-        for node in self.pipeline.nodes:
-            if node not in self._current and self._stamp_file(node).exists():
-                self.remove_outputs(node)
-        for file in set(self._folder.glob("*.stamp")) - kept_stamps:
-            stamp = _read_stamp(file)
-            self._remove(set(stamp.files if stamp else ()) - kept_files)
+        # A section's index goes last, because it names the section's other files.
+        for file in sorted(self.outdated_files(), key=lambda file: file.suffix == ".json"):
+            file.unlink(missing_ok=True)
+        for file in set(self._folder.glob("*.stamp")) - set(map(self._stamp_file, self._current)):
             file.unlink()
 
+    def _stamps(self) -> list[Stamp]:
+        return [stamp for file in self._folder.glob("*.stamp") if (stamp := _read_stamp(file))]
+
     def _holds(self, node: Node, stamp: Stamp) -> bool:
-        is_stored = all(dataset_files(self._dataset(name)) for name in node.outputs)
+        is_stored = all("filepath" in self._entry(name) for name in node.outputs)
         return (
             is_stored
             and stamp.key == self._key(node)
@@ -105,7 +121,7 @@ class Ledger:
             code_digest(),
             {name: self._fingerprint(name) for name in free_inputs},
             sorted(self._current[parent].token for parent in self._parents[node]),
-            [self._dataset(name)._describe().get("save_args") for name in node.outputs],
+            [self._entry(name).get("save_args") for name in node.outputs],
         )
 
     def _fingerprint(self, name: str) -> object:
@@ -115,11 +131,15 @@ class Ledger:
         return self._catalog.load(name)
 
     def _files(self, node: Node) -> list[Path]:
-        datasets = (self._dataset(name) for name in node.outputs)
-        return [file for dataset in datasets for file in dataset_files(dataset)]
+        files = []
+        for name in node.outputs:
+            if path := self._entry(name).get("filepath"):
+                is_section = isinstance(self._catalog.get(name), SectionDataset)
+                files += section_files(Path(path)) if is_section else [Path(path)]
+        return files
 
-    def _dataset(self, name: str) -> AbstractDataset[Any, Any]:
-        return cast(AbstractDataset[Any, Any], self._catalog.get(name, True))
+    def _entry(self, name: str) -> dict[str, Any]:
+        return self._catalog.config_resolver.resolve_pattern(name)
 
     def _relative(self, file: Path) -> str:
         inside = file.is_relative_to(self._output_dir)

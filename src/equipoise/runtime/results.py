@@ -21,9 +21,9 @@ from equipoise.runtime.ledger import Ledger
 
 logger = logging.getLogger(__name__)
 
-_CITED_LIBRARIES = (
+CITED_LIBRARIES = (
     "kedro duckdb ibis-framework pandas numpy scipy scikit-learn statsmodels torch umap-learn "
-    "opentsne numba matplotlib mlflow"
+    "firthmodels opentsne numba matplotlib mlflow"
 )
 _BULLET = textwrap.TextWrapper(100, "    - ", "      ", break_on_hyphens=False)
 # Paths can name people, and a tracking URI can hold a password.
@@ -54,7 +54,10 @@ def current_outcomes(
 
 
 def describe_run(
-    parameters: Parameters, records: HospitalRecordsDataset, environment: str | None
+    parameters: Parameters,
+    records: HospitalRecordsDataset,
+    environment: str | None,
+    options: str | None,
 ) -> Provenance:
     sites, versions = records.load(), library_versions()
     simulated = any(site.simulated for site in sites)
@@ -63,12 +66,13 @@ def describe_run(
         sites=[site.name for site in sites],
         simulated=simulated,
         environment=environment or "base",
+        options=options,
         seed=parameters.seed,
         min_count=parameters.min_count,
-        data_fingerprint=records.fingerprint,
+        data_fingerprint=records.cited_fingerprint,
         code_version=f"{__version__}+{source_digest()[:10]}",
         libraries={"Python": platform.python_version()}
-        | {name: versions[name] for name in _CITED_LIBRARIES.split() if name in versions},
+        | {name: versions[name] for name in CITED_LIBRARIES.split() if name in versions},
         parameters={
             name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             for name, value in flatten(parameters.model_dump(mode="json"))

@@ -7,13 +7,13 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Any
 
 from kedro.io import CatalogProtocol, DatasetError
 from kedro.pipeline import Pipeline
 from kedro.pipeline.node import Node
-from kedro.runner import SequentialRunner
-from kedro.runner.task import Task
+from kedro.runner import SequentialRunner, Task
 from pluggy import PluginManager
 
 from equipoise.errors import InputError, TooFewDataError
@@ -21,24 +21,22 @@ from equipoise.pipelines.wiring import pipeline_of
 from equipoise.report.studies import CHAPTERS
 from equipoise.runtime.ledger import Ledger
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("equipoise.steps")
+logging.getLogger(__name__).setLevel(logging.WARNING)  # where Kedro's runner makes its remarks
 
 
 class ReusingRunner(SequentialRunner):
-    def __init__(self, ledger: Ledger, on_new_result: Callable[[], None]) -> None:
+    def __init__(self, ledger: Ledger, publish: Callable[[], None]) -> None:
+        """`publish` is called after the first step, and after each pipeline from then on."""
         super().__init__()
         self._ledger = ledger
-        self._on_new_result = on_new_result
+        self._publish = publish
         self.requested: list[Node] = []
         self.ran: list[Node] = []
 
     def tally(self, seconds: float) -> str:
         reused = sum(self._ledger.is_done(node) for node in set(self.requested) - set(self.ran))
         return f"Ran {len(self.ran)} steps and reused {reused}, in {seconds:.0f} s."
-
-    @property
-    def _logger(self) -> logging.Logger:
-        return logging.getLogger("kedro.runner")  # Kedro's own remarks follow Kedro's log level
 
     def _run(
         self,
@@ -50,15 +48,20 @@ class ReusingRunner(SequentialRunner):
         # With its ancestors, so that `--nodes` and the like never read an outdated input.
         needed = self._ledger.pipeline.to_nodes(*(node.name for node in pipeline.nodes))
         self.requested = _study_by_study(needed)
-        for place, node in enumerate(self.requested, 1):
-            if self._ledger.is_ready(node) and not self._ledger.current(node):
-                step = re.sub(r"[_.]", " ", node.name.partition(".")[2].replace(".", ": "))
-                logger.info("[%d/%d] %s: %s", place, len(self.requested), pipeline_of(node), step)
-                self._execute(Task(node, catalog, False, hook_manager, run_id))
-                self.ran.append(node)
-                self._on_new_result()
+        for _, nodes in groupby(self.requested, pipeline_of):
+            for node in nodes:
+                if self._ledger.is_ready(node) and not self._ledger.current(node):
+                    self._execute(Task(node, catalog, False, hook_manager, run_id))
+                    self.ran.append(node)
+                    if len(self.ran) == 1:
+                        self._publish()
+            if self.ran:
+                self._publish()
 
     def _execute(self, task: Task) -> None:
+        step = re.sub(r"[_.]", " ", task.node.name.partition(".")[2].replace(".", ": "))
+        place = self.requested.index(task.node) + 1
+        logger.info("[%d/%d] %s: %s", place, len(self.requested), pipeline_of(task.node), step)
         started = time.perf_counter()
         try:
             task.execute()

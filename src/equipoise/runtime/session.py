@@ -2,13 +2,11 @@
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, cast
 
 import click
-from filelock import FileLock, Timeout
 from kedro.framework.project import pipelines
 from kedro.framework.session import KedroSession
 from kedro.io import DataCatalog
@@ -19,9 +17,13 @@ from equipoise.report.outcome import render_report
 from equipoise.report.storage import write_atomically
 from equipoise.runtime.configuration import StudyContext
 from equipoise.runtime.datasets import HospitalRecordsDataset
+from equipoise.runtime.earlier_results import keeping_earlier_results
+from equipoise.runtime.folders import claimed
 from equipoise.runtime.ledger import Ledger
+from equipoise.runtime.rerun import rerun_options
 from equipoise.runtime.results import current_outcomes, describe_run, print_summary
 from equipoise.runtime.runner import ReusingRunner, disk_full_as_message
+from equipoise.runtime.stopping import stop_as_message
 
 logger = logging.getLogger(__name__)
 
@@ -40,11 +42,12 @@ class StudySession(KedroSession):
         self, pipeline_name: str | None = None, **options: Any
     ) -> dict[str, Any]:
         names = [pipeline_name] if pipeline_name else sorted(options.get("pipeline_names") or [])
+        is_typed = click.get_current_context(silent=True) is not None
         try:
-            with disk_full_as_message():
+            with stop_as_message() if is_typed else nullcontext(), disk_full_as_message():
                 return self._run_study(names, options)
         except InputError as error:
-            if click.get_current_context(silent=True):
+            if is_typed:
                 raise click.ClickException(str(error)) from None
             raise
 
@@ -53,7 +56,8 @@ class StudySession(KedroSession):
         _check_pipelines(names)
         context = cast(StudyContext, self.load_context())
         parameters, catalog = context.parameters, cast(DataCatalog, context.catalog)
-        output_dir = context.project_path / Path(parameters.output_dir).expanduser()
+        project, overrides = context.project_path, self.store.get("runtime_params") or {}
+        output_dir = project / Path(parameters.output_dir).expanduser()
         records = cast(HospitalRecordsDataset, catalog.get("hospital_records"))
         if output_dir.resolve().is_relative_to(records.folder.resolve()):
             raise InputError(f"output_dir must not lie inside input_dir: {output_dir}")
@@ -61,20 +65,34 @@ class StudySession(KedroSession):
             logger.info("No site in %s: using the simulated hospitals.", parameters.input_dir)
 
         # Nothing above writes, so a run that is refused there changes nothing on disk.
-        from equipoise.runtime import tracking  # MLflow takes seconds to import
+        from equipoise.runtime import store, tracking  # MLflow takes seconds to import
 
         report = output_dir / "08_reporting" / "report.html"
-        with _exclusive(output_dir):
+        label = ", ".join(name for name in names if name != "__default__") or "all"
+        with claimed(output_dir):
             records.remove_scratch()
-            run = describe_run(parameters, records, context.env)
-            label = ", ".join(name for name in names if name != "__default__") or "all"
-            title = tracking.run_name(label, run, self.store.get("runtime_params") or {})
-            ledger = Ledger(pipelines["__default__"], catalog, output_dir)
-            runner = ReusingRunner(ledger, on_new_result=lambda: report.unlink(missing_ok=True))
+            again = rerun_options(
+                project, context.env, context.config_loader.conf_source, overrides
+            )
+            run = describe_run(parameters, records, context.env, again)
+            ledger = Ledger(pipelines["__default__"], catalog, output_dir, records.fingerprint)
+
+            def publish() -> None:
+                report.unlink(missing_ok=True)
+                ledger.remove_outdated()
+                everything = current_outcomes(ledger, catalog, ledger.pipeline.nodes)
+                write_atomically(report, render_report(everything, run))
+
+            runner = ReusingRunner(ledger, publish)
             options |= {"pipeline_names": names, "runner": runner, "only_missing_outputs": False}
-            with tracking.tracked_run(
-                parameters.tracking, context.project_path, title, label, run
-            ) as run_id:
+            uri = store.tracking_uri(parameters.tracking, project)
+            store.open_experiment(uri, parameters.tracking.experiment)
+            title, tags = tracking.run_name(label, run, overrides), tracking.run_tags(label, run)
+            with (
+                store.open_run(uri, title, tags, output_dir / "02_intermediate") as run_id,
+                keeping_earlier_results(ledger, output_dir),
+            ):
+                tracking.log_parameters(run_id, run)
                 finished = False
                 try:
                     result = super().run(**options)
@@ -83,10 +101,8 @@ class StudySession(KedroSession):
                     records.remove_scratch()
                     # A run that fails in its first step leaves the last results as they were.
                     if finished or runner.ran:
-                        ledger.remove_outdated()
                         records.remove_outdated()
-                        everything = current_outcomes(ledger, catalog, ledger.pipeline.nodes)
-                        write_atomically(report, render_report(everything, run))
+                        publish()
                 outcomes = current_outcomes(ledger, catalog, runner.requested)
                 tracking.log_results(run_id, outcomes, report)
         print_summary(outcomes, run, runner.tally(time.perf_counter() - started), report)
@@ -97,19 +113,3 @@ def _check_pipelines(names: list[str]) -> None:
     for name in set(names) - set(pipelines):
         known = ", ".join(each for each in pipelines if not each.startswith("_"))
         raise InputError(f"There is no pipeline {name!r}. There are: {known}.")
-
-
-@contextmanager
-def _exclusive(output_dir: Path) -> Iterator[None]:
-    lock = FileLock(output_dir / ".equipoise.lock", blocking=False)
-    try:
-        output_dir.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another run is using {output_dir}. Wait, or set output_dir.") from None
-    except OSError as error:
-        raise InputError(f"output_dir cannot be written: {output_dir} ({error.strerror})") from None
-    try:
-        yield
-    finally:
-        lock.release()

@@ -1,5 +1,6 @@
 """Finding the sites in an input folder or in the configured servers, and opening them."""
 
+import hashlib
 import logging
 import uuid
 from collections import Counter
@@ -22,6 +23,7 @@ from equipoise.sources.readers import formats
 from equipoise.sources.settings import SourceSettings
 
 SIMULATED_MARKER = "SIMULATED.txt"
+_SAMPLES, _SAMPLE_BYTES = 16, 2**16
 
 logger = logging.getLogger(__name__)
 Place = TypeVar("Place")
@@ -42,13 +44,13 @@ class Site:
     max_rows: int | None = None
     """If given, only about that many of each table's first rows are read."""
 
-    def fingerprint(self) -> list[Any]:
-        """Changes whenever the site's data may have changed."""
+    def fingerprint(self, strict: bool = True) -> list[Any]:
+        """Changes whenever the data may have. Only if `strict` does it look past size and time."""
         if self.server is not None:
             return [self.server.settings.source_version or uuid.uuid4().hex]
-        found = (file for path in self.paths.values() for file in files.table_files(path))
+        found = [file for path in self.paths.values() for file in files.table_files(path)]
         states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in found]
-        return [self.simulated, *states]
+        return [self.simulated, *states, *map(_traces_of_edits, found if strict else ())]
 
 
 def find_sites(
@@ -94,6 +96,16 @@ def open_source(
                 table = table.limit(max_rows) if max_rows else table
                 tables[spec.name], skipped[spec.name] = kept_rows(table, spec)
         yield Source(tables, origins, settings, skipped)
+
+
+def _traces_of_edits(file: Path) -> tuple[int, int, str]:
+    """No program can set back a file's change time. A sample serves on disks that keep none."""
+    state, sample = file.stat(), hashlib.sha256()
+    with reading(str(file)), file.open("rb") as stream:
+        for start in range(0, state.st_size, max(_SAMPLE_BYTES, state.st_size // _SAMPLES)):
+            stream.seek(start)
+            sample.update(stream.read(_SAMPLE_BYTES))
+    return state.st_ctime_ns, state.st_ino, sample.hexdigest()
 
 
 def _folder_sites(folder: Path, settings: SourceSettings) -> list[Site]:
