@@ -5,7 +5,7 @@ import re
 import sys
 
 _FOR_PROGRAMMERS = (
-    *("DeprecationWarning", "FutureWarning", "Pandas4Warning", "TqdmWarning"),
+    *("DeprecationWarning", "FutureWarning", "Pandas4Warning", "SyntaxWarning", "TqdmWarning"),
     "is deprecated",
 )
 _ONLY_THIS_SERVER = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
