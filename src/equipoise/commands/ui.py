@@ -16,8 +16,10 @@ def ui(port: int) -> None:
     import mlflow
 
     from equipoise.runtime.configuration import LayeredConfigLoader
+    from equipoise.runtime.quiet import quieten_libraries
     from equipoise.runtime.store import open_experiment, tracking_uri
 
+    quieten_libraries()
     settings = LayeredConfigLoader("conf").parameters().tracking
     uri = tracking_uri(settings, Path.cwd())
     if uri.startswith("http"):
