@@ -94,6 +94,13 @@ def test_no_columns_give_the_overall_odds():
     assert fit.coefficients == pytest.approx([np.log(2 / 8)])
 
 
+def test_a_column_that_is_matched_between_the_outcomes_has_no_slope_at_all():
+    hours = np.tile(np.random.default_rng(0).lognormal(size=50), 11)
+    y = np.arange(550) < 50
+    fit = fit_logistic(np.column_stack([hours, hours**2]), y, class_weights(y))
+    assert not fit.coefficients.any()
+
+
 def test_one_outcome_is_declined():
     with pytest.raises(TooFewDataError):
         fit_logistic(np.ones((5, 1)), np.zeros(5, bool))

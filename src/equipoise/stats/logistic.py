@@ -15,6 +15,7 @@ from equipoise.progress import IMPORTING
 from equipoise.stats.estimate import wald
 
 _COLLINEAR = 1e-8  # the share of a column's variance that the earlier columns must leave
+_NOTHING = 1e-10  # in log-odds per standard deviation
 _FLAT = 1e-10  # information per row below which an estimate has run off to infinity
 
 
@@ -71,6 +72,8 @@ def fit_logistic(
     problem = _Problem(design, y, weights, offset)
     with np.errstate(all="ignore"):  # on the way to infinity
         beta, separated = problem.solve(_one_column_separates(x.T[~aliased[1:]], y))
+        # Rounding error must not pass for an effect: even the tiniest slope ranks the rows.
+        beta = np.where(np.abs(beta) < _NOTHING, 0.0, beta)
         bread = to_units @ np.linalg.inv(-problem.model.hessian(beta))
         meat = problem.meat(beta, clusters, separated)
     return LogisticFit(
