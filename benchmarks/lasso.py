@@ -13,8 +13,9 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import measure, print_comparison
-from equipoise.stats.folds import class_weights, patient_folds
+from equipoise.cohorts.splits import folds as deal_folds
 from equipoise.stats.lasso import LassoPath, lasso_paths, penalty_grid
+from equipoise.stats.weights import class_weights
 
 PAPER_COHORTS = ((2_137, 265), (12_999, 1_499), (59_750, 539))  # stays and cases
 
@@ -65,7 +66,7 @@ def fabricate(stays, cases, seed=0):
     log_odds = (x / x.std(axis=0)) @ effects + 0.7 * illness[:, 0]
     shift = brentq(lambda shift: expit(log_odds + shift).sum() - cases, -30, 30)
     y = rng.random(stays) < expit(log_odds + shift)
-    return x, y, class_weights(y), patient_folds(np.arange(stays), y, 10, rng)
+    return x, y, class_weights(y), deal_folds(np.arange(stays), 10, rng, y)
 
 
 def compare(stays, cases):

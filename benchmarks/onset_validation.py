@@ -8,16 +8,18 @@ import pandas as pd
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from equipoise.cohorts.splits import folds
+from equipoise.disclosure.rule import SmallCounts
 from equipoise.onset.fitting import fit_models
 from equipoise.onset.measures import Predictions
 from equipoise.onset.models import MODELS, Sample
 from equipoise.onset.terms import Features, list_terms
 from equipoise.parameters import load_parameters
 from equipoise.stats.discrimination import Ranking
-from equipoise.stats.folds import patient_folds
 
 SETTINGS = load_parameters().onset_generalization
 TERMS = list_terms(SETTINGS.features)
+RULE = SmallCounts(5)
 _TARGET = 0.9
 
 
@@ -54,14 +56,13 @@ def fabricate(patients, signal, rng):
     ).astype(np.float32)
     log_odds = signal * (latent["lactate"] + latent["heart_rate"] - latent["map"]).to_numpy() - 2.2
     case = rng.random(patients)[patient] < expit(log_odds)  # a patient's rows share their luck
-    folds = patient_folds(patient, case, SETTINGS.sampling.folds, rng)
     rows = {
         "site": "a",
         "controls": "matched",
         "horizon": 4,
-        "patient": patient,
+        "person": patient,
         "case": case,
-        "fold": folds,
+        "fold": folds(patient, SETTINGS.sampling.folds, rng, case),
     }
     return pd.DataFrame(rows), x
 
@@ -79,10 +80,10 @@ def coverage(scenario, data_sets, feature_sets=("combined", "physiologic", "indi
         rows, x = fabricate(scenario.patients, scenario.signal, np.random.default_rng(number))
         sample = Sample.of(rows, x)
         for feature_set in feature_sets:
-            for model in fit_models(rows, Features(TERMS, x), feature_set, fitting, min_count=5):
+            for model in fit_models(rows, Features(TERMS, x), feature_set, fitting, RULE):
                 truth = 0.5
                 if fresh is not None:
-                    truth = Ranking(model.scores(fresh.x), fresh.y, fresh.patients).auroc().value
+                    truth = Ranking(model.scores(fresh.x), fresh.y, fresh.persons).auroc().value
                 made = Predictions.of(model, sample, internal=True)
                 ours, plain = made.areas["auroc"], made.ranking.auroc()
                 (low, high), (plain_low, plain_high) = (

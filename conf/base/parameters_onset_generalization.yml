@@ -21,8 +21,6 @@ onset_generalization:
     min_cases: 10 # ours: a site with fewer is described, but not modelled
     # Ours. A column of stays that cuts each source into sites: hospital, region, care_unit, period.
     split_by: null
-    # Ours. Lists of sites that may hold the same people under other ids, as MIMIC-III and IV do.
-    overlapping_sites: []
 
   sampling:
     controls_per_case: 10 # ours, for matched controls

@@ -15,7 +15,8 @@ def assert_regions_and_matrix(study, output):
     sites = performance["train_site"].nunique()
     assert sites >= 2
     assert len(performance.groupby(["train_site", "test_site"])) >= sites**2
-    assert performance["auroc"].between(performance["auroc_low"], performance["auroc_high"]).all()
+    tested = performance[performance["validity"] != "overlapping"]
+    assert tested["auroc"].between(tested["auroc_low"], tested["auroc_high"]).all()
 
 
 def test_the_three_native_demos(tmp_path, real_data):

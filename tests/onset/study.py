@@ -3,13 +3,13 @@
 import ibis
 import numpy as np
 import pandas as pd
+from benchmarks.in_memory import run_nodes
 
-from equipoise.errors import TooFewDataError
 from equipoise.onset.cohort import select_cohort
 from equipoise.onset.sampling import sample_times
-from equipoise.parameters import flatten, load_parameters
+from equipoise.parameters import load_parameters
 from equipoise.pipelines.onset_generalization import create_pipeline
-from equipoise.report.section import ReportContext
+from equipoise.sources.people import overlapping_sites
 
 
 def settings(**overrides):
@@ -19,14 +19,14 @@ def settings(**overrides):
 def stays_table(count, **columns):
     """Stays of 48 hours that begin at hour 100. `onset` is in hours since admission."""
     keys = np.arange(count)
-    stays = pd.DataFrame({"stay": keys, "patient": keys, "site": "a", "length": 48.0, "age": 60.0})
+    stays = pd.DataFrame({"stay": keys, "person": keys, "site": "a", "length": 48.0, "age": 60.0})
     stays = stays.assign(sex="F", died=False, comfort_care=np.nan, records_infusions=True)
     stays = stays.assign(admitted=100.0, onset=np.nan).assign(**columns)
-    derived = {"follow_up": stays["length"], "patient_id": "p" + stays["patient"].astype(str)}
+    derived = {"follow_up": stays["length"], "patient": stays["stay"]}
     return stays.assign(discharged=100 + stays["length"], **{**derived, **columns})
 
 
-def inputs(stays, results=None, formats=None):
+def inputs(stays, results=None, overlapping=()):
     """The pipeline's inputs. `results` has `stay, concept, time, value`, perhaps `available`."""
     treated = stays.dropna(subset="onset")
     treatments = pd.DataFrame({"stay": treated["stay"], "start": 100 + treated["onset"]}).assign(
@@ -42,13 +42,12 @@ def inputs(stays, results=None, formats=None):
     results = results.assign(
         available=100.0 + results.get("available", results["time"]), time=100.0 + results["time"]
     )
-    sites = sorted(stays["site"].unique())
+    overlaps = overlapping_sites(dict.fromkeys(sorted(stays["site"]), "plain"), overlapping)
     return {
         "stays": stays.drop(columns=["onset", "length"]),
         "treatments": ibis.memtable(treatments),
         "measurements": ibis.memtable(results),
-        "site_notes": pd.DataFrame({"site": sites, "format": formats or "plain"}),
-        "report_context": ReportContext(tuple(sites), False, 5),
+        "site_notes": pd.DataFrame(overlaps.items(), columns=["site", "overlaps"]),
     }
 
 
@@ -66,35 +65,24 @@ def ward(count, seed=0, **columns):
 
 
 def cohort_of(data, chosen):
-    tables = (data["stays"], data["treatments"], data["site_notes"])
-    return select_cohort(*tables, chosen.treatment, chosen.cohort)
+    return select_cohort(data["stays"], data["treatments"], chosen.treatment, chosen.cohort)
 
 
 def design_of(data, chosen, seed=0):
-    when = (chosen.controls, chosen.horizons, chosen.headline_horizon)
-    return sample_times(cohort_of(data, chosen)[0], *when, chosen.cohort, chosen.sampling, seed)
+    cohort, when = cohort_of(data, chosen)[0], (chosen.horizons, chosen.headline_horizon)
+    rules = (chosen.cohort, chosen.sampling)
+    return sample_times(cohort, data["site_notes"], chosen.controls, *when, *rules, seed)
 
 
-def run_study(data, until=(), **overrides):
-    """All datasets by name; only those needed for `until`, if given. `declined` has the reasons."""
-    parameters = load_parameters({"onset_generalization": {"horizons": [4], **overrides}})
-    data = (
-        data | {f"params:{name}": value for name, value in flatten(parameters)} | {"declined": []}
-    )
-    pipeline = create_pipeline().to_outputs(*until) if until else create_pipeline()
-    for node in pipeline.nodes:
-        if all(name in data for name in node.inputs):
-            try:
-                data |= node.run({name: data[name] for name in node.inputs})
-            except TooFewDataError as error:
-                data["declined"].append(str(error))
-    return data
+def run_study(data, until=(), min_count=5, **overrides):
+    """All datasets by name; only those needed for `until`, if given."""
+    own = {"onset_generalization": {"horizons": [4], **overrides}, "min_count": min_count}
+    return run_nodes(create_pipeline(), data, load_parameters(own), until)
 
 
-def canonical_inputs(read, folder, simulated=False):
-    """The pipeline's inputs from harmonised tables, with the events stored once."""
-    data = read._asdict()
-    for name in ("measurements", "treatments"):
-        data[name].to_parquet(folder / f"{name}.parquet")
-        data[name] = ibis.read_parquet(folder / f"{name}.parquet")
-    return data | {"report_context": ReportContext(tuple(read.site_notes["site"]), simulated, 5)}
+# For tests that are not about the selection of variables.
+QUICK = {
+    "sampling": {"folds": 3},
+    "fitting": {"penalties": 10},
+    "features": {"values": ["lactate"], "past_hour": [], "past_8_hours": ["lactate"], "ever": []},
+}

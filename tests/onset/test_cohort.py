@@ -1,12 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from equipoise.features.linking import link_patients
 from tests.onset.study import cohort_of, inputs, settings, stays_table, ward
 
 from equipoise.errors import InputError
-from equipoise.onset.overlap import validity
-from equipoise.onset.table_one import count_cohorts
+from equipoise.onset.summaries.cohort import count_cohort
 
 NEVER = np.nan
 
@@ -31,7 +29,7 @@ NEVER = np.nan
     ],
 )
 def test_each_rule_at_its_limit(stay, outcome):
-    witness = stays_table(1, stay=[1], patient=[1], onset=10.0)
+    witness = stays_table(1, stay=[1], person=[1], onset=10.0)
     cohort, flow = cohort_of(
         inputs(pd.concat([stays_table(1, **stay), witness], ignore_index=True)), settings()
     )
@@ -45,7 +43,7 @@ def test_each_rule_at_its_limit(stay, outcome):
 def test_deaths_without_onset_are_counted_apart_and_can_be_excluded():
     data = inputs(stays_table(4, died=[True, True, False, False], onset=[10, NEVER, 10, NEVER]))
     cohort, flow = cohort_of(data, settings())
-    assert count_cohorts(cohort, flow["site"]).loc[
+    assert count_cohort(cohort, flow)["cohorts"].rows.loc[
         0, ["stays", "cases", "died_untreated"]
     ].tolist() == [4, 2, 1]
     assert cohort_of(data, settings(cohort={"untreated_deaths": "exclude"}))[0][
@@ -60,37 +58,12 @@ def test_a_source_is_cut_by_a_column_without_naming_tiny_groups():
     )
     assert cohort.groupby("site").size().to_dict() == {"north": 100, "south": 97}
     assert flow["excluded"].iloc[-1] == 3
-    assert validity(cohort, ["north"], "south") == "external"
 
 
 @pytest.mark.parametrize("column", ["patient_id", "died", "no_such_column"])
 def test_ids_outcomes_and_unknown_columns_cut_nothing(column):
     with pytest.raises(InputError, match=column):
         cohort_of(inputs(ward(20)[0]), settings(cohort={"split_by": column}))
-
-
-def test_ids_link_sites_only_if_the_people_agree():
-    first, strangers = ward(60, 1)[0], ward(60, 2, site="b")[0]
-    later = first.iloc[:3].assign(site="c", age=first["age"] + 1)
-    stays = pd.concat([first, strangers, later], ignore_index=True).assign(patient=range(123))
-    assert link_patients(stays).tolist() == [*range(120), 0, 1, 2]
-
-
-def test_the_mimics_and_declared_sites_are_not_external_to_each_other():
-    stays = ward(200, site=np.repeat(list("abcd"), 50))[0]
-    data = inputs(stays, formats=["mimic-iii", "mimic-iv", "eicu", "plain"])
-    cohort = cohort_of(data, settings())[0]
-    assert [validity(cohort, ["a"], site) for site in "abcd"] == [
-        "internal",
-        "overlapping",
-        "external",
-        "external",
-    ]
-    assert validity(cohort, ["b", "c"], "a") == "overlapping"
-    cohort = cohort_of(data, settings(cohort={"overlapping_sites": [["b", "d"]]}))[0]
-    assert validity(cohort, ["a"], "d") == "overlapping"
-    with pytest.raises(InputError, match="nowhere"):
-        cohort_of(data, settings(cohort={"overlapping_sites": [["a", "nowhere"]]}))
 
 
 def test_wards_are_never_pooled_with_icus():
@@ -105,7 +78,7 @@ def test_wards_are_never_pooled_with_icus():
         ("b", "icu", 9, 20),
     ]
     stays = pd.concat([site(*part) for part in parts], ignore_index=True)
-    stays = stays.assign(stay=stays.index, patient=stays.index, patient_id=stays.index.astype(str))
+    stays = stays.assign(stay=stays.index, person=stays.index)
     cohort, flow = cohort_of(inputs(stays), settings())
     found = cohort.groupby("site")["case"].agg(["sum", "size"])
     assert found.T.to_dict("list") == {"a": [12, 30], "a: ward": [10, 90], "b": [15, 40]}

@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from tests.onset.study import cohort_of, inputs, settings, stays_table, ward
+from tests.onset.study import cohort_of, inputs, run_study, settings, stays_table, ward
 
 from equipoise.onset.habits import measurement_rates
-from equipoise.onset.table_one import describe_cohorts
 from equipoise.onset.terms import list_terms
 from equipoise.onset.units import suspect_units
 from equipoise.sources.dictionary import concept
@@ -15,18 +14,16 @@ def test_table_one_agrees_with_pandas_and_hides_what_would_reveal_a_small_cell()
     stays["sex"] = np.where(
         stays["onset"].notna().cumsum().between(1, 2) & stays["onset"].notna(), "F", "M"
     )
-    data = inputs(stays, results)
-    table = describe_cohorts(cohort_of(data, settings())[0], data["measurements"], min_count=5)
+    table = run_study(inputs(stays, results), ["onset_cohort_shared"])["onset_cohort_shared"][
+        "table_one"
+    ]
     cases = table[table["outcome"] == "Onset"].set_index("variable")
     lactate = cases.loc["Lactate (mmol/L), highest in first 24 h"]
     assert lactate["q75"] == pytest.approx(
         results.loc[stays["onset"].notna(), "value"].quantile(0.75)
     )
-    assert cases.loc["Stays", "stays"] == stays["onset"].count()
-    assert cases.loc["Sex"].set_index("level")["stays"].isna().to_dict() == {
-        "Female": False,
-        "Male": True,
-    }
+    assert cases.loc["Total", "stays"] == stays["onset"].count()
+    assert cases.loc["Female", "stays"].isna().tolist() == [False, True, True]
 
 
 def test_rates_count_only_the_time_at_risk():

@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from benchmarks.onset_validation import SETTINGS, TERMS, Scenario, coverage, fabricate
+from benchmarks.onset_validation import RULE, SETTINGS, TERMS, Scenario, coverage, fabricate
 
 from equipoise.onset.fitting import fit_models
 from equipoise.onset.measures import Predictions
 from equipoise.onset.models import Sample
 from equipoise.onset.terms import Features
-from equipoise.stats.folds import class_weights
+from equipoise.stats.weights import class_weights
 
 
 def fit(rows, x, feature_set="combined", **fitting):
     chosen = SETTINGS.fitting.model_copy(update=fitting)
-    return fit_models(rows, Features(TERMS, x), feature_set, chosen, min_count=5)
+    return fit_models(rows, Features(TERMS, x), feature_set, chosen, RULE)
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def test_the_refit_finds_the_planted_terms_and_agrees_with_statsmodels(data):
         sm.families.Binomial(),
         var_weights=class_weights(y),
     )
-    peer = glm.fit(cov_type="cluster", cov_kwds={"groups": rows["patient"]})
+    peer = glm.fit(cov_type="cluster", cov_kwds={"groups": rows["person"]})
     np.testing.assert_allclose(model.line.slopes[used], peer.params[1:], atol=1e-4)
     np.testing.assert_allclose(model.errors[used], peer.bse[1:], rtol=1e-3)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from tests.disclosure.recovery import flow_equations, recoverable
 
 from equipoise.commands import main
 from equipoise.errors import InputError
@@ -102,6 +103,20 @@ def test_validating_the_file_elsewhere_repeats_the_studys_external_result(simula
         )
     written = "".join(file.read_text() for file in tmp_path.iterdir() if file.suffix != ".png")
     assert not any(name in written for name in simulated["stays"]["stay_id"])
+
+
+def test_validate_blanks_as_the_study_does(simulated, tmp_path):
+    (tmp_path / "strict.yml").write_text("min_count: 60")
+    site, out = simulated["raw"] / "simulated_ward", tmp_path / "out"
+    result = validate(saved(tmp_path), site, "--out", out, "--parameters", tmp_path / "strict.yml")
+    assert "simulated_ward has too few cases" in result.output, result.output
+    for name, column in {
+        "cohorts": "cases",
+        "samples": "case_rows",
+        "performance": "auroc",
+    }.items():
+        assert pd.read_csv(out / f"{name}.csv")[column].isna().all()
+    assert not recoverable(flow_equations(pd.read_csv(out / "flow.csv")))
 
 
 def test_validate_stops_on_wrong_folders_without_writing(tmp_path):

@@ -1,7 +1,9 @@
 import pytest
+from benchmarks.in_memory import canonical_inputs
 from sklearn.metrics import roc_auc_score
-from tests.onset.study import canonical_inputs, cohort_of, design_of, settings
+from tests.onset.study import cohort_of, design_of, settings
 
+from equipoise.disclosure.rule import SmallCounts
 from equipoise.onset.fitting import fit_models
 from equipoise.onset.terms import Features, build_features
 from equipoise.onset.units import suspect_units
@@ -10,20 +12,18 @@ from equipoise.sources.harmonise import harmonise
 from equipoise.sources.sites import find_sites
 
 
-def read(folder, scratch):
+def read(folder):
     chosen = load_parameters().data_engineering
-    return canonical_inputs(harmonise(find_sites(folder, chosen), chosen), scratch)
+    return canonical_inputs(harmonise(find_sites(folder, chosen), chosen))
 
 
-def test_mimic_iv_has_11_cases(real_data, tmp_path):
-    assert (
-        cohort_of(read(real_data / "native/mimic-iv", tmp_path), settings())[0]["case"].sum() == 11
-    )
+def test_mimic_iv_has_11_cases(real_data):
+    assert cohort_of(read(real_data / "native/mimic-iv"), settings())[0]["case"].sum() == 11
 
 
 @pytest.fixture(scope="module")
-def challenge(real_data, tmp_path_factory):
-    return read(real_data / "plain/challenge-2019", tmp_path_factory.mktemp("challenge"))
+def challenge(real_data):
+    return read(real_data / "plain/challenge-2019")
 
 
 def test_hospital_bs_calcium_is_noticed(challenge):
@@ -45,7 +45,12 @@ def test_sepsis_models_transfer_far_better_with_the_papers_controls(challenge):
         for train, test in (both, both[::-1]):
             part = Features(features.terms, features.x[train])
             model = fit_models(
-                design.rows.iloc[train], part, "combined", chosen.fitting, 5, nested=False
+                design.rows.iloc[train],
+                part,
+                "combined",
+                chosen.fitting,
+                SmallCounts(5),
+                nested=False,
             )[0]
             assert (
                 low

@@ -8,7 +8,7 @@ from equipoise.onset.sampling import hours_at_risk
 
 @pytest.fixture(scope="module")
 def design():
-    stays = ward(400, patient=np.arange(400) // 2)[0]
+    stays = ward(400, person=np.arange(400) // 2)[0]
     stays.loc[:1, ["length", "discharged", "onset"]] = [[6.5, 106.5, 6.2], [6.5, 106.5, np.nan]]
     return design_of(inputs(stays), settings(horizons=[4, 12]))
 
@@ -47,8 +47,8 @@ def test_every_case_is_used_or_counted(design):
 
 
 def test_a_patient_has_one_fold_and_case_patients_spread_evenly(design):
-    assert (design.rows.groupby("patient")["fold"].nunique() == 1).all()
-    per_fold = design.stays[design.stays["case"]].groupby("fold")["patient"].nunique()
+    assert (design.rows.groupby("person")["fold"].nunique() == 1).all()
+    per_fold = design.stays[design.stays["case"]].groupby("fold")["person"].nunique()
     assert len(per_fold) == 10
     assert np.ptp(per_fold) <= 1
 

@@ -3,18 +3,20 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from benchmarks.in_memory import sections
 from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 from tests.onset.study import inputs, run_study, settings, stays_table, ward
 
+from equipoise.disclosure.rule import SmallCounts
 from equipoise.onset.hourly import ward_measures
 from equipoise.onset.measures import Predictions
-from equipoise.onset.sections.findings import mean_aurocs
-from equipoise.report.section import Section
 
 
 def test_indicator_models_lose_most_in_transfer(simulated):
-    evaluation = simulated["onset_evaluation"]
-    means = mean_aurocs(evaluation.main(evaluation.performance))
+    rows = simulated["onset_evaluation"]["performance"].query(
+        "horizon == 4 and controls == 'matched'"
+    )
+    means = rows.groupby(["model", "validity"])["auroc"].mean().unstack()
     loss = (means["internal"] - means["external"]).drop("time")
     assert loss["indicators"] > loss.drop("indicators").max() + 0.05
     assert means.loc["time"].tolist() == [0.5, 0.5]
@@ -42,7 +44,7 @@ def test_external_measures_agree_with_scikit_learn(simulated):
     design, site = simulated["onset_design"], "simulated_ward"
     places = design.samples()[site, model.controls, model.horizon]
     y, score = design.rows["case"].iloc[places], model.scores(simulated["onset_features"].x[places])
-    table = simulated["onset_evaluation"].performance.set_index(
+    table = simulated["onset_evaluation"]["performance"].set_index(
         ["train_site", "test_site", "model", "controls", "horizon"]
     )
     row = table.loc[(model.sites[0], site, "combined", model.controls, model.horizon)]
@@ -55,7 +57,7 @@ def test_external_measures_agree_with_scikit_learn(simulated):
 
 
 def test_hourly_risk_is_right_at_the_models_own_site(simulated):
-    table = simulated["onset_ward_view"].performance
+    table = simulated["onset_ward_view"]["hourly_performance"]
     own = table[(table["validity"] == "internal") & table["test_site"].str.contains("icu")]
     assert own["observed_to_expected"].between(0.85, 1.15).all()
     assert (own["case_share"] < 0.04).all(), "far below the 1 in 11 of the matched sample"
@@ -66,8 +68,7 @@ def test_nothing_saved_holds_an_id_or_a_small_count(simulated):
     for file in simulated["saved"].glob("*.csv"):
         table = pd.read_csv(file)
         assert not table.isin(ids).any(axis=None), file.name
-        if file.name != "flow.csv":
-            assert not table.filter(like="patients").isin([1, 2, 3, 4]).any(axis=None), file.name
+        assert not table.filter(like="patients").isin([1, 2, 3, 4]).any(axis=None), file.name
     for file in simulated["saved"].glob("models/*.json"):
         model = json.loads(file.read_text())
         assert len(model["sample_calibration"]["scores"]) < model["case_patients"]
@@ -78,8 +79,8 @@ def test_alerts_are_counted_as_runs_within_a_stay():
     onset, stay = np.array([0, 0, 1, 0, 0, 1, 0, 0], bool), np.repeat([0, 1], [5, 3])
     made = Predictions(score, 0.01 + 0.3 * score, onset, stay)
     chosen = settings(evaluation={"sensitivities": [0.8], "risk_thresholds": [0.2]}).evaluation
-    tables = ward_measures(made, stay, chosen, min_count=1)
-    (alerts,), (benefit,) = tables["alerts"], tables["benefit"]
+    tables = ward_measures(made, stay, chosen, SmallCounts(1))
+    (alerts,), (benefit,) = tables["hourly_alerts"], tables["hourly_benefit"]
     assert (alerts["ppv"], alerts["alerts_per_100_days"]) == pytest.approx(
         (0.5, 3 / (8 / 24) * 100)
     )
@@ -89,7 +90,7 @@ def test_alerts_are_counted_as_runs_within_a_stay():
 def test_a_test_site_has_no_say_in_a_fit_and_shared_patients_leave_it():
     patients = np.arange(400)
     patients[200:230] = patients[:30]
-    stays, results = ward(400, unit=np.repeat(["a", "b"], 200), patient=patients)
+    stays, results = ward(400, unit=np.repeat(["a", "b"], 200), person=patients)
     run = {"until": ["onset_evaluation"], "cohort": {"split_by": "unit"}}
     study = run_study(inputs(stays, results), **run)
     upset = results.assign(
@@ -101,12 +102,13 @@ def test_a_test_site_has_no_say_in_a_fit_and_shared_patients_leave_it():
         if before.sites == ("a",):
             np.testing.assert_array_equal(before.line.slopes, after.line.slopes)
     evaluation, rows = study["onset_evaluation"], study["onset_design"].rows
-    assert evaluation.pairs.set_index(["train_site", "test_site"])["shared_patients"].to_dict() == {
+    pairs = evaluation["pairs"]
+    assert pairs.set_index(["train_site", "test_site"])["shared_patients"].to_dict() == {
         ("a", "a"): 0, ("a", "b"): 30, ("b", "a"): 30, ("b", "b"): 0,
     }  # fmt: skip
-    tested = evaluation.main(evaluation.performance).query("train_site == 'a' and test_site == 'b'")
-    unshared = rows.query("site == 'b' and case and controls == 'matched' and patient >= 30")
-    assert (tested["case_patients"] == len(unshared)).all()
+    tested = evaluation["performance"].query("train_site < test_site and controls == 'matched'")
+    unshared = rows.query("site == 'b' and case and controls == 'matched' and person >= 30")
+    assert (tested["_case_patients"] == len(unshared)).all()
 
 
 def test_opposite_effects_are_a_sign_change():
@@ -120,16 +122,12 @@ def test_opposite_effects_are_a_sign_change():
     assert trends.xs("value", level=1)["log_odds"].round().tolist() == [1, -1]
 
 
-def sections(study):
-    return [value for value in study.values() if isinstance(value, Section)]
-
-
 def test_one_usable_site_gives_internal_validity_and_says_what_is_missing():
     study = run_study(inputs(*ward(215, site=np.repeat(["large", "small"], [200, 15]))))
-    limits = " ".join(limit for section in sections(study) for limit in section.limits)
+    limits = " ".join(limit for section in sections(study).values() for limit in section.limits)
     assert "no second site" in limits
     assert "fewer than 10 cases (case patients in brackets): small" in limits
-    assert set(study["onset_evaluation"].performance["validity"]) == {"internal"}
+    assert set(study["onset_evaluation"]["performance"]["validity"]) == {"internal"}
 
 
 def test_a_model_that_knows_nothing_is_said_not_to_beat_the_clock():
@@ -139,7 +137,7 @@ def test_a_model_that_knows_nothing_is_said_not_to_beat_the_clock():
 
 def test_without_the_treatment_only_the_cohort_is_reported():
     study = run_study(inputs(stays_table(20, onset=10.0)), treatment="insulin")
-    assert [section.title for section in sections(study)] == ["Cohorts"]
+    assert [section.title for section in sections(study).values()] == ["Cohorts"]
     assert study["declined"] == [
         "No site has the 10 cases that a model needs: 0 stays are left in the cohort."
     ]

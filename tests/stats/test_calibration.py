@@ -5,7 +5,8 @@ from scipy.special import expit, logit
 from scipy.stats import chisquare
 from sklearn.isotonic import IsotonicRegression
 
-from equipoise.stats.calibration import calibration_line, fit_isotonic, hosmer_lemeshow, merge_small
+from equipoise.disclosure.rule import SmallCounts
+from equipoise.stats.calibration import calibration_line, fit_isotonic, hosmer_lemeshow
 
 RNG = np.random.default_rng(0)
 SCORE = RNG.normal(size=4000)
@@ -16,7 +17,7 @@ ROWS = np.arange(4000)
 def test_isotonic_steps_are_scikit_learns():
     score, weights = SCORE.round().clip(-2, 2) + ROWS % 3 / 10, 1.0 + ROWS % 2
     ours, peer = (
-        fit_isotonic(score, Y, ROWS, 5, weights),
+        fit_isotonic(score, Y, ROWS, SmallCounts(5), weights),
         IsotonicRegression().fit(score, Y, weights),
     )
     np.testing.assert_allclose(ours.risks, np.unique(peer.y_thresholds_))
@@ -24,14 +25,14 @@ def test_isotonic_steps_are_scikit_learns():
 
 def test_no_knot_is_one_patients_score_and_no_risk_is_certain():
     score, patients = np.sort(SCORE[:200]), np.arange(200) // 4
-    calibration = fit_isotonic(score, np.arange(200) >= 196, patients, 5)
+    calibration = fit_isotonic(score, np.arange(200) >= 196, patients, SmallCounts(5))
     assert calibration.scores[-1] <= score[-17:].mean()
     assert 0 < calibration.risks[0] < calibration.risks[-1] < 1
 
 
 def test_small_groups_join_their_neighbours():
     groups, patients = np.array([0, 0, 1, 2, 2, 3]), np.array([7, 7, 8, 1, 2, 3])
-    assert merge_small(groups, patients, 2).tolist() == [0, 0, 0, 1, 1, 1]
+    assert SmallCounts(2).steps(groups, patients).tolist() == [0, 0, 0, 1, 1, 1]
 
 
 def test_slope_and_intercept_agree_with_statsmodels():

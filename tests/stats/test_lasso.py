@@ -3,8 +3,8 @@ import pytest
 from benchmarks.lasso import cv_glmnet, fabricate, has_glmnet
 from scipy.special import expit
 
-from equipoise.stats.folds import class_weights
 from equipoise.stats.lasso import lasso_paths, penalty_grid
+from equipoise.stats.weights import class_weights
 
 PENALTIES = penalty_grid(50, 0.005)
 

@@ -1,10 +1,16 @@
 """`equipoise validate`: a saved onset model on this hospital's records."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from equipoise.errors import InputError
+
+if TYPE_CHECKING:
+    from equipoise.onset.portable import PortableModel
+    from equipoise.parameters import Parameters
+    from equipoise.report.section import Section
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -29,7 +35,6 @@ def validate(
     """Validate another hospital's onset model here, writing only aggregates."""
     import yaml
 
-    from equipoise.onset.external import validate_folder
     from equipoise.onset.portable import load_model
     from equipoise.parameters import load_parameters
     from equipoise.report.storage import save_section
@@ -50,8 +55,32 @@ def validate(
     if treatment:
         study = model.study.model_copy(update={"treatment": treatment})
         model = model.model_copy(update={"study": study})
-    section = validate_folder(model, data_dir, load_parameters(overrides))
+    section = _validate_folder(model, data_dir, load_parameters(overrides))
     save_section(section, index)
     for sentence in (*section.findings, *section.limits):
         click.echo(sentence)
     click.echo(f"Aggregates to send back: {out}")
+
+
+def _validate_folder(model: "PortableModel", folder: Path, parameters: "Parameters") -> "Section":
+    """Read the sites in a folder, in any format, and validate the model at each."""
+    from equipoise.disclosure.blanking import blank_small_counts
+    from equipoise.onset.external import validate_model
+    from equipoise.onset.report.external import external_section
+    from equipoise.overview.context import note_the_sites
+    from equipoise.parameters import check_parameters
+    from equipoise.sources.harmonise import harmonise
+    from equipoise.sources.sites import find_sites
+
+    values = parameters.model_dump()
+    for group in (values["onset_generalization"][name] for name in ("cohort", "sampling")):
+        group |= {name: value for name, value in model.study if name in group}
+    settings = check_parameters(values).onset_generalization
+    sites = find_sites(folder, parameters.data_engineering)
+    if not sites:
+        raise InputError(f"{folder} holds no site in a known format.")
+    context, rule = note_the_sites(sites, parameters.min_count)
+    read = harmonise(sites, parameters.data_engineering)
+    summaries = validate_model(model, read, settings, parameters.seed, rule)
+    cohort, results = (blank_small_counts(summary, rule) for summary in summaries)
+    return external_section(cohort, results, model, context)

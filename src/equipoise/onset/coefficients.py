@@ -4,65 +4,52 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
-from equipoise.onset.measures import Row
+from equipoise.cohorts.people import Overlaps
+from equipoise.disclosure.rule import SmallCounts
 from equipoise.onset.models import Model, Sample
 from equipoise.onset.sampling import Design
 from equipoise.onset.settings import InterpretationSettings
 from equipoise.onset.terms import Features
 from equipoise.sources.dictionary import concept
-from equipoise.stats.estimate import count_patients
+from equipoise.stats.estimate import wald
 
 _FITTED = ("combined", "physiologic", "indicators")
-_COEFFICIENTS = [
-    *("site", "model", "term", "label", "is_indicator", "coefficient", "standard_error", "low"),
-    *("high", "p", "step", "separated", "case_patients"),
-]
-_CHANGES = ["model", "term", "label", "is_indicator", "positive_at", "negative_at", "p_difference"]
-_CURVES = ["site", "model", "concept", "value", "log_odds", "selected", "patients"]
+_TERM = ["model", "term", "label", "is_indicator"]
+_CURVES = ["site", "model", "concept", "value", "log_odds", "selected"]
 _CURVE_POINTS = 25
 
 
 def wald_tests(
-    models: list[Model], design: Design, features: Features, settings: InterpretationSettings
+    models: list[Model],
+    design: Design,
+    features: Features,
+    settings: InterpretationSettings,
+    rule: SmallCounts,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The selected terms' coefficients, and the pairs of sites at which they have opposite signs.
 
     `step` is a size of change to compare coefficients by: 1 for an indicator, and otherwise the
     term's standard deviation over all sites.
     """
-    spread, z = features.x[design.main_rows()].std(axis=0, dtype=np.float64), ndtri(0.975)
-    found = []
-    for model in _headline(models, design):
+    main = design.main_rows()
+    counted = (
+        main & design.rows["site"].isin(design.distinct(design.rows.loc[main, "site"])).to_numpy()
+    )
+    spread, found = features.x[counted].std(axis=0, dtype=np.float64), []
+    for model in _headline(models, design, rule):
         for column in np.flatnonzero(model.line.slopes):
-            term, slope, error = (
-                features.terms[column],
-                model.line.slopes[column],
-                model.errors[column],
-            )
+            term = features.terms[column]
             is_indicator = term.kind == "indicator"
+            names = (model.train_site, model.name, term.name, term.label, is_indicator)
+            step = 1.0 if is_indicator else spread[column]
             found.append(
-                (
-                    *(
-                        model.sites[0],
-                        model.name,
-                        term.name,
-                        term.label,
-                        is_indicator,
-                        slope,
-                        error,
-                    ),
-                    *(slope - z * error, slope + z * error, 2 * ndtr(-abs(slope) / error)),
-                    *(
-                        1.0 if is_indicator else spread[column],
-                        model.separated,
-                        model.case_patients,
-                    ),
-                )
+                (*names, step, model.separated, model.line.slopes[column], model.errors[column])
             )
-    table = pd.DataFrame(found, columns=_COEFFICIENTS)
-    return table, _sign_changes(table[table["p"] < settings.alpha])
+    estimate = ["coefficient", "standard_error"]
+    table = pd.DataFrame(found, columns=["site", *_TERM, "step", "separated", *estimate])
+    table = table.assign(**wald(*table[estimate].to_numpy(float).T)._asdict())
+    return table, _sign_changes(table[table["p"] < settings.alpha], design.overlaps)
 
 
 def risk_curves(
@@ -70,14 +57,14 @@ def risk_curves(
     design: Design,
     features: Features,
     settings: InterpretationSettings,
-    min_count: int,
+    rule: SmallCounts,
 ) -> pd.DataFrame:
     """The change in log-odds from a concept's mean, over the middle 95% of a site's values."""
-    samples, found = design.samples(), list[Row]()
-    for model in _headline(models, design):
+    samples, found = design.samples(), []
+    for model in _headline(models, design, rule):
         if model.name == "indicators":
             continue
-        places = samples[model.sites[0], design.controls, design.headline]
+        places = samples[model.train_site, design.controls, design.headline]
         sample = Sample.of(design.rows.iloc[places], features.x[places])
         for name in dict.fromkeys(concept(name).name for name in settings.curves):
             columns = [i for i, term in enumerate(features.terms) if term.input == name]
@@ -85,35 +72,41 @@ def risk_curves(
                 continue
             values = sample.x[:, columns[0]]
             measured = values != np.float32(features.terms[columns[0]].normal)
-            by_patient = pd.Series(values[measured]).groupby(sample.patients[measured])
-            if by_patient.ngroups < 2 * min_count:
+            inner = rule.inner_range(values[measured], sample.persons[measured])
+            if inner is None:
                 continue
-            # The ends lie at least `min_count` patients in from the extremes.
             low, high = np.quantile(values[measured], [0.025, 0.975])
-            low = max(low, by_patient.min().nsmallest(min_count).max())
-            high = min(high, by_patient.max().nlargest(min_count).min())
+            low, high = max(low, inner[0]), min(high, inner[1])
             grid = np.append(values.mean(), np.linspace(low, high, _CURVE_POINTS))
             slopes = model.line.slopes[columns]
             log_odds = slopes @ [features.terms[column].from_input(grid) for column in columns]
             found += [
-                {"site": model.sites[0], "model": model.name, "concept": name, "value": value}
-                | {"log_odds": change, "selected": slopes.any()}
-                | {"patients": count_patients(sample.patients[measured])}
+                (model.train_site, model.name, name, value, change, slopes.any())
                 for value, change in zip(grid[1:], log_odds[1:] - log_odds[0], strict=True)
             ]
     return pd.DataFrame(found, columns=_CURVES)
 
 
-def _headline(models: list[Model], design: Design) -> list[Model]:
-    return [model for model in models if design.is_main(model) and model.name in _FITTED]
+def _headline(models: list[Model], design: Design, rule: SmallCounts) -> list[Model]:
+    """A model of only a few cases describes those patients."""
+    fitted = [model for model in models if design.is_main(model) and model.name in _FITTED]
+    return [model for model in fitted if rule.is_enough(model.case_patients)]
 
 
-def _sign_changes(significant: pd.DataFrame) -> pd.DataFrame:
-    found = []
-    for names, sites in significant.groupby(_CHANGES[:4], sort=False):
-        for low, high in combinations(sites.sort_values("coefficient").itertuples(), 2):
-            if low.coefficient < 0 < high.coefficient:
-                error = np.hypot(low.standard_error, high.standard_error)
-                p = 2 * ndtr((low.coefficient - high.coefficient) / error)
-                found.append((*names, high.site, low.site, p))
-    return pd.DataFrame(found, columns=_CHANGES)
+def _sign_changes(significant: pd.DataFrame, overlapping: Overlaps) -> pd.DataFrame:
+    """The test of a difference needs independent samples."""
+    found = [
+        (
+            *names,
+            high.site,
+            low.site,
+            high.coefficient - low.coefficient,
+            np.hypot(low.standard_error, high.standard_error),
+        )
+        for names, sites in significant.groupby(_TERM, sort=False)
+        for low, high in combinations(sites.sort_values("coefficient").itertuples(), 2)
+        if low.coefficient < 0 < high.coefficient and high.site not in overlapping[low.site]
+    ]
+    table = pd.DataFrame(found, columns=[*_TERM, "positive_at", "negative_at", "gap", "error"])
+    tests = wald(table.pop("gap").to_numpy(float), table.pop("error").to_numpy(float))
+    return table.assign(p_difference=tests.p)

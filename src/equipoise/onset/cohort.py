@@ -5,13 +5,14 @@ import numpy as np
 import pandas as pd
 
 from equipoise.cohorts.flow import Flow
+from equipoise.cohorts.outcomes import died_in_hospital
+from equipoise.cohorts.people import Overlaps, overlaps
 from equipoise.errors import InputError
 from equipoise.features.episodes import hours_after, treatment_records
-from equipoise.onset.overlap import populations
 from equipoise.onset.settings import CohortSettings
 
 _COLUMNS = [
-    *("site", "source", "population", "stay", "patient", "admitted", "age", "sex", "ethnicity"),
+    *("site", "source", "stay", "person", "admitted", "age", "sex", "ethnicity"),
     *("died", "length", "followed", "end", "case"),
 ]
 _CUTS_NOTHING = {
@@ -23,11 +24,10 @@ _CUTS_NOTHING = {
 def select_cohort(
     stays: pd.DataFrame,
     treatments: ibis.Table,
-    site_notes: pd.DataFrame,
     treatment: str,
     settings: CohortSettings,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The cohort with one row per stay, and its flow. `site_notes` has `site` and `format`.
+    """The cohort with one row per stay, and its flow.
 
     In hours since admission, `followed` is where discharge, the end of records or a comfort-care
     order stops follow-up, and `end` is that or, for a `case`, the onset. `modelled` marks the
@@ -41,9 +41,6 @@ def select_cohort(
     followed = limits.min(axis=1)
     rows = stays.assign(
         source=stays["site"],
-        population=populations(stays["site"], site_notes, settings.overlapping_sites),
-        patient=stays["person"],
-        cut=_cuts(stays, settings.split_by),
         age=stays["age"].astype(float),
         ethnicity=stays.get("ethnicity"),
         setting=stays.get("setting"),
@@ -69,52 +66,56 @@ def select_cohort(
         rows["followed"] < washout, f"Records end, or comfort care begins, before hour {washout:g}"
     )
     if settings.untreated_deaths == "exclude":
-        rows = flow.exclude(rows["died"].fillna(False) & ~rows["case"], "Died without onset")
-    if settings.split_by is not None:
-        # The name of a very small group could itself identify someone.
-        group_size = rows.groupby("cut")["patient"].transform("nunique")
-        rows = flow.exclude(
-            ~(group_size >= settings.min_cases),
-            f"No {settings.split_by}, or one with fewer than {settings.min_cases} patients",
-        )
+        flow.exclude(died_in_hospital(rows) & ~rows["case"], "Died without onset")
 
-    cuts = _by_setting(rows, settings.min_cases)
-    if cuts.isna().any():
-        reason = f"In the site’s other setting (ward or ICU), with under {settings.min_cases} cases"
-        rows = flow.exclude(cuts.isna(), reason)
-
-    cohort = rows.assign(site=cuts.dropna())[_COLUMNS].sort_values(["site", "stay"])
-    outcomes = cohort.groupby("site")["case"]
-    cohort["modelled"] = outcomes.transform("sum") >= settings.min_cases
+    sites = _assign_sites(flow, stays, settings)
+    cohort = flow.rows.assign(site=sites)[_COLUMNS].sort_values(["site", "stay"])
+    cohort["modelled"] = cohort.groupby("site")["case"].transform("sum") >= settings.min_cases
     return cohort.reset_index(drop=True), flow.table()
 
 
-def _by_setting(rows: pd.DataFrame, min_cases: int) -> pd.Series:
-    """Each stay's site, with wards apart from ICUs; missing where its setting has too few cases.
+def site_overlaps(cohort: pd.DataFrame, site_notes: pd.DataFrame) -> Overlaps:
+    """A site that is cut from a source overlaps whatever is cut from the sources that it does."""
+    sources, known = cohort.groupby("site")["source"].first(), overlaps(site_notes)
+    return {
+        site: frozenset(sources.index[sources.isin(known[own])]) for site, own in sources.items()
+    }
 
-    Pooled, a model would score well just by telling the two apart from how often they measure.
-    The setting with the most cases keeps the site's name.
+
+def _assign_sites(flow: Flow, stays: pd.DataFrame, settings: CohortSettings) -> pd.Series:
+    """Each remaining stay's site: its source, cut by `split_by`, with wards apart from ICUs.
+
+    Pooled, a model would score well just by telling wards from ICUs by how often they measure.
+    The setting with the most cases keeps the site's name. Parts that are too small leave the flow.
     """
-    sizes = rows.groupby(["cut", "setting"])["case"].agg(["sum", "size"])
-    others = sizes.sort_values(["sum", "size"], ascending=False).groupby("cut").tail(-1)
-    cuts = rows["cut"].copy()
-    for (cut, setting), cases in others["sum"].items():
-        own = (rows["cut"] == cut) & (rows["setting"] == setting)
-        cuts[own] = f"{cut}: {setting}" if cases >= min_cases else None
-    return cuts
+    column, fewest, rows = settings.split_by, settings.min_cases, flow.rows
+    sites = rows["site"]
+    if column is not None:
+        values = _values_to_cut_by(stays, column)
+        names = values if stays["site"].nunique() == 1 else stays["site"] + ": " + values
+        has_column = values.notna().groupby(stays["site"]).transform("any")
+        sites = names.where(has_column, stays["site"]).astype("str")[rows.index]
+        # The name of a very small group could itself identify someone.
+        is_large = rows.groupby(sites)["person"].transform("nunique") >= fewest
+        rows = flow.exclude(~is_large, f"No {column}, or one with fewer than {fewest} patients")
+    sites = sites[rows.index].rename("site")
+
+    sizes = rows.groupby([sites, "setting"])["case"].agg(["sum", "size"])
+    others = sizes.sort_values(["sum", "size"], ascending=False).groupby("site").tail(-1)
+    for (site, setting), cases in others["sum"].items():
+        own = (sites == site) & (rows["setting"] == setting)
+        sites = sites.mask(own, f"{site}: {setting}" if cases >= fewest else None)
+    if sites.isna().any():
+        reason = f"In the site’s other setting (ward or ICU), with under {fewest} cases"
+        flow.exclude(sites.isna(), reason)
+    return sites.dropna()
 
 
-def _cuts(stays: pd.DataFrame, column: str | None) -> pd.Series:
-    """Each stay's site after cutting. A source without the column stays whole."""
-    if column is None:
-        return stays["site"]
+def _values_to_cut_by(stays: pd.DataFrame, column: str) -> pd.Series:
     options = sorted(set(stays.columns) - _CUTS_NOTHING)
     if column not in options:
         raise InputError(
             f"Parameter onset_generalization.cohort.split_by: {column!r} is not one of the "
             f"stays' columns that can cut a source ({', '.join(options)})."
         )
-    values = stays[column].convert_dtypes().astype("string")
-    names = values if stays["site"].nunique() == 1 else stays["site"] + ": " + values
-    has_column = values.notna().groupby(stays["site"]).transform("any")
-    return names.where(has_column, stays["site"]).astype("str")
+    return stays[column].convert_dtypes().astype("string")

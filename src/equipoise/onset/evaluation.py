@@ -1,23 +1,28 @@
 """Every model on every site."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from equipoise.model import Bools, Ints
-from equipoise.onset.groups import patient_groups
-from equipoise.onset.measures import Predictions, Row, frame
+from equipoise.cohorts.groups import age_bands, ethnicities, sexes
+from equipoise.disclosure.rule import SmallCounts
+from equipoise.model import Bools
+from equipoise.onset.measures import Predictions, Row
 from equipoise.onset.models import Model, Sample
-from equipoise.onset.overlap import validity
 from equipoise.onset.sampling import Design
 from equipoise.onset.settings import EvaluationSettings
 from equipoise.onset.terms import Features
 from equipoise.progress import parallel_map
-from equipoise.stats.estimate import count_patients
+from equipoise.stats.estimate import estimate_columns
 
-POOLED = "all other sites"
+Rows = dict[str, list[Row]]
+Tables = dict[str, pd.DataFrame]
+"""By name. Each starts with `KEYS`."""
+
 KEYS = ["train_site", "test_site", "model", "horizon", "controls", "validity"]
+INTERNAL, EXTERNAL, OVERLAPPING = "internal", "external", "overlapping"
+_TABLES = ("performance", "differences", "calibration", "subgroups", "pairs")
 # Each pair is (model, reference). The last is the first turned round: what indicators add.
 _CONTRASTS = (
     ("physiologic", "combined"),
@@ -26,34 +31,6 @@ _CONTRASTS = (
     ("adjusted", "physiologic"),
     ("combined", "physiologic"),
 )
-_FEWEST_PATIENTS = 3
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """Tables that start with `KEYS`. Curves and subgroups are for the headline horizon."""
-
-    performance: pd.DataFrame
-    differences: pd.DataFrame
-    curves: pd.DataFrame
-    subgroups: pd.DataFrame
-    pairs: pd.DataFrame
-    """For each pair of sites, the shared patients who left the test site."""
-    controls: str
-    headline: int
-
-    def main(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The rows of the headline horizon under the configured controls."""
-        return table[(table["controls"] == self.controls) & (table["horizon"] == self.headline)]
-
-
-@dataclass
-class _Rows:
-    performance: list[Row] = field(default_factory=list)
-    differences: list[Row] = field(default_factory=list)
-    curves: list[Row] = field(default_factory=list)
-    subgroups: list[Row] = field(default_factory=list)
-    pairs: list[Row] = field(default_factory=list)
 
 
 def evaluate_models(
@@ -61,96 +38,100 @@ def evaluate_models(
     design: Design,
     features: Features,
     settings: EvaluationSettings,
-    min_count: int,
-) -> Evaluation:
-    """Out of fold at a model's own site. A pooled model meets only the site that it lacks."""
-    families: dict[tuple[tuple[str, ...], str, int], list[Model]] = {}
-    for model in models:
-        families.setdefault((model.sites, model.controls, model.horizon), []).append(model)
-    samples = design.samples()
-    groups = patient_groups(design.stays, settings.age_limits, min_count).set_axis(
-        design.stays["stay"]
-    )
+    rule: SmallCounts,
+) -> Tables:
+    """Out of fold at a model's own site. A pooled model meets only the site that it lacks.
 
-    def evaluate(task: tuple[list[Model], str]) -> _Rows:
-        family, site = task
-        first, found = family[0], _Rows()
-        keys = pair_keys(first, site, design)
-        is_main = design.is_main(first)
+    `calibration`, `subgroups` and `pairs` are for the headline horizon. Sites that overlap get
+    rows without results.
+    """
+    samples, groups = design.samples(), _groups(design.stays, settings.age_limits, rule)
+
+    def evaluate(task: tuple[tuple[str, str, str, int], list[Model]]) -> Rows:
+        (_, site, _, _), family = task
+        first, names = family[0], {model.name for model in family}
+        keys, contrasts = pair_keys(first, site, design), [x for x in _CONTRASTS if names >= set(x)]
+        if keys["validity"] == OVERLAPPING:
+            return {
+                "performance": [keys | {"model": model.name} for model in family],
+                "differences": [keys | {"model": a, "reference": b} for a, b in contrasts],
+            }
         places = samples[site, first.controls, first.horizon]
-        places = places[unseen(design.rows["patient"].iloc[places], first, site, design)]
-        rows = design.rows.iloc[places]
-        sample = Sample.of(rows, features.x[places])
-        enough = has_both_outcomes(sample.y, sample.patients)
-        if is_main:
-            patients = design.stays.loc[design.stays["site"] == site, "patient"].drop_duplicates()
-            shared = int((~unseen(patients, first, site, design)).sum())
-            found.pairs.append(keys | {"shared_patients": shared, "evaluated": enough})
+        kept = unseen(design.rows["person"].iloc[places], first, site, design)
+        rows = design.rows.iloc[places[kept]]
+        sample, internal = Sample.of(rows, features.x[places[kept]]), keys["validity"] == INTERNAL
+        made = {model.name: Predictions.of(model, sample, internal) for model in family}
+        enough, found = made[first.name].has_both_outcomes(), Rows({name: [] for name in _TABLES})
+        if design.is_main(first):
+            persons = design.stays.loc[design.stays["site"] == site, "person"].drop_duplicates()
+            shared = int((~unseen(persons, first, site, design)).sum())
+            found["pairs"] = [keys | {"shared_patients": shared, "evaluated": enough}]
         if not enough:
             return found
 
-        internal = keys["validity"] == "internal"
-        made = {model.name: Predictions.of(model, sample, internal) for model in family}
+        # Matching fixes the share of cases. Any other share would tell their number.
+        if first.controls != "matched" or not kept.all():
+            keys |= {"_cases": sample.y.sum(), "_controls": (~sample.y).sum()}
+        empty = {model.name: not model.variables for model in family}
         for model in family:
-            own, predictions = keys | {"model": model.name}, made[model.name]
-            found.performance.append(
-                own | predictions.summary(settings) | _about(model, sample, internal, settings)
-            )
-            if is_main:
-                curve = predictions.calibration_curve(settings.calibration_groups, min_count)
-                found.curves += [own | point for point in curve]
-                found.subgroups += [
-                    own | row for row in by_group(predictions, groups.loc[rows["stay"]])
-                ]
-        found.differences += [keys | row for row in _differences(made, internal)]
+            own = keys | {"model": model.name, "_empty": empty[model.name]}
+            predictions, about = made[model.name], _about(model, sample, internal, settings)
+            found["performance"].append(own | predictions.summary(settings) | about)
+            if design.is_main(model):
+                curve = predictions.calibration_curve(settings.calibration_groups, rule)
+                parts = _by_group(predictions, groups.loc[rows["stay"]])
+                found["calibration"] += [own | point for point in curve]
+                found["subgroups"] += [own | part for part in parts]
+        for name, reference in contrasts:
+            own = {"model": name, "reference": reference, "_empty": empty[name] or empty[reference]}
+            found["differences"].append(keys | own | _gap(made[name], made[reference], internal))
         return found
 
-    tasks = [
-        (family, site)
-        for (sites, *when), family in families.items()
-        for site, *then in samples
-        if then == when and (len(sites) == 1 or site not in sites)
-    ]
-    results = parallel_map(evaluate, tasks, "Evaluating models")
-    tables = {
-        name: frame([row for result in results for row in getattr(result, name)], KEYS)
-        for name in vars(_Rows())
+    families: dict[tuple[str, str, str, int], list[Model]] = {}
+    for model in models:
+        when = (model.controls, model.horizon)
+        for site in [model.left_out] if model.left_out else design.overlaps:
+            if (site, *when) in samples:
+                families.setdefault((model.train_site, site, *when), []).append(model)
+    return gather(parallel_map(evaluate, list(families.items()), "Evaluating models"), _TABLES)
+
+
+def gather(results: Sequence[Rows], names: Sequence[str]) -> Tables:
+    found = {name: [row for result in results for row in result.get(name, ())] for name in names}
+    return {
+        name: pd.DataFrame(rows, columns=None if rows else KEYS) for name, rows in found.items()
     }
-    return Evaluation(**tables, controls=design.controls, headline=design.headline)
 
 
 def pair_keys(model: Model, test_site: str, design: Design) -> Row:
-    train_site = model.sites[0] if len(model.sites) == 1 else POOLED
-    kind = validity(design.stays, model.sites, test_site)
-    values = (train_site, test_site, model.name, model.horizon, model.controls, kind)
-    return dict(zip(KEYS, values, strict=True))
+    validity = EXTERNAL if design.overlaps[test_site].isdisjoint(model.sites) else OVERLAPPING
+    when = (model.horizon, model.controls, INTERNAL if test_site in model.sites else validity)
+    return dict(zip(KEYS, (model.train_site, test_site, model.name, *when), strict=True))
 
 
-def unseen(patients: pd.Series, model: Model, test_site: str, design: Design) -> Bools:
-    """At another site, the patients who are not in the model's own cohorts too."""
+def unseen(persons: pd.Series, model: Model, test_site: str, design: Design) -> Bools:
+    """At another site, the persons who are not in the model's own cohorts too."""
     if test_site in model.sites:
-        return np.ones(len(patients), bool)
-    seen = design.stays.loc[design.stays["site"].isin(model.sites), "patient"]
-    return np.asarray(~patients.isin(seen))
+        return np.ones(len(persons), bool)
+    seen = design.stays.loc[design.stays["site"].isin(model.sites), "person"]
+    return np.asarray(~persons.isin(seen))
 
 
-def has_both_outcomes(y: Bools, patients: Ints) -> bool:
-    return min(count_patients(patients[y]), count_patients(patients[~y])) >= _FEWEST_PATIENTS
+def _groups(stays: pd.DataFrame, age_limits: Sequence[int], rule: SmallCounts) -> pd.DataFrame:
+    ages = {"Age": age_bands(stays["age"], age_limits)} if age_limits else {}
+    groups = {"Sex": sexes(stays), **ages, "Ethnicity": ethnicities(stays, rule)}
+    return pd.DataFrame(groups).set_axis(stays["stay"])
 
 
-def by_group(predictions: Predictions, groups: pd.DataFrame) -> list[Row]:
+def _by_group(predictions: Predictions, groups: pd.DataFrame) -> Iterator[Row]:
     """Performance within each level of each column of `groups`, which has a row per prediction."""
-    rows = []
-    for variable, levels in groups.items():
-        if levels.nunique() < 2:
-            continue
+    for variable, levels in groups.loc[:, groups.nunique() > 1].items():
         for level in levels.cat.remove_unused_categories().cat.categories:
             part = predictions.take((levels == level).to_numpy())
-            row = {"variable": variable, "level": level, **part.sizes()}
-            if has_both_outcomes(part.y, part.patients):
-                row |= part.headline() | {"observed_to_expected": part.y.sum() / part.risk.sum()}
-            rows.append(row)
-    return rows
+            row = estimate_columns("auroc", np.nan, np.nan, np.nan)
+            if part.has_both_outcomes():
+                row = part.headline() | {"observed_to_expected": part.y.sum() / part.risk.sum()}
+            yield {"variable": variable, "level": level, **row, **part.sizes()}
 
 
 def _about(model: Model, sample: Sample, internal: bool, settings: EvaluationSettings) -> Row:
@@ -159,7 +140,6 @@ def _about(model: Model, sample: Sample, internal: bool, settings: EvaluationSet
         **{
             f"{name}_in_sample": in_sample.get(name, np.nan) for name in ("auroc", "auprc", "brier")
         },
-        "train_case_patients": model.case_patients,
         "variables": model.variables,
         "few_cases": model.case_patients < settings.cases_per_variable * max(model.variables, 1),
         "empty": model.variables == 0,
@@ -167,13 +147,10 @@ def _about(model: Model, sample: Sample, internal: bool, settings: EvaluationSet
     }
 
 
-def _differences(made: dict[str, Predictions], internal: bool) -> list[Row]:
-    rows = []
-    for name, reference in _CONTRASTS:
-        row: Row = {"model": name, "reference": reference}
-        for area, estimate in made[name].areas.items():
-            # What sets two similar models apart may be all noise, so it gets the full doubling.
-            gap = estimate.minus(made[reference].areas[area], 2.0 if internal else 1.0)
-            row |= dict(zip((area, f"{area}_low", f"{area}_high"), gap, strict=True))
-        rows.append(row | made[name].sizes())
-    return rows
+def _gap(made: Predictions, reference: Predictions, internal: bool) -> Row:
+    row = made.sizes()
+    for area, estimate in made.areas.items():
+        # What sets two similar models apart may be all noise, so it gets the full doubling.
+        gap = estimate.minus(reference.areas[area], 2.0 if internal else 1.0)
+        row |= estimate_columns(area, *gap)
+    return row

@@ -1,118 +1,56 @@
 """A saved model, validated on another hospital's records."""
 
-from collections import defaultdict
-from pathlib import Path
+from dataclasses import replace
 
-import ibis
-import pandas as pd
-
+from equipoise.disclosure.rule import SmallCounts
+from equipoise.disclosure.summary import Summary
 from equipoise.errors import InputError, TooFewDataError
 from equipoise.onset.cohort import select_cohort
-from equipoise.onset.evaluation import by_group, has_both_outcomes
-from equipoise.onset.groups import patient_groups
-from equipoise.onset.habits import measurement_rates
-from equipoise.onset.hourly import score_hours, ward_measures
-from equipoise.onset.measures import Predictions, Row
+from equipoise.onset.evaluation import evaluate_models
+from equipoise.onset.habits import measuring_habits
+from equipoise.onset.hourly import evaluate_hourly
+from equipoise.onset.models import Model
 from equipoise.onset.portable import PortableModel
-from equipoise.onset.sampling import hours_at_risk, sample_times
-from equipoise.onset.sections.external import external_section
-from equipoise.onset.table_one import count_cohorts
-from equipoise.onset.terms import measured_concepts, term_values
+from equipoise.onset.sampling import sample_times
+from equipoise.onset.settings import OnsetSettings
+from equipoise.onset.summaries.cohort import count_cohort
+from equipoise.onset.summaries.explanations import summarise_habits
+from equipoise.onset.summaries.results import summarise_performance, summarise_ward
+from equipoise.onset.terms import compute_terms, measured_concepts
 from equipoise.onset.units import suspect_units
-from equipoise.overview.context import note_the_sites
-from equipoise.parameters import Parameters, check_parameters, merge
-from equipoise.report.section import Section
 from equipoise.sources.dictionary import concept
-from equipoise.sources.harmonise import harmonise
-from equipoise.sources.sites import find_sites
-
-
-def validate_folder(model: PortableModel, folder: Path, parameters: Parameters) -> Section:
-    """Read the sites in a folder, in any format, and validate the model at each."""
-    sites = find_sites(folder, parameters.data_engineering)
-    if not sites:
-        raise InputError(f"{folder} holds no site in a known format.")
-    read = harmonise(sites, parameters.data_engineering)
-    tables = validate_model(
-        model, read.stays, read.measurements, read.treatments, read.site_notes, parameters
-    )
-    context, _ = note_the_sites(sites, parameters.min_count)
-    return external_section(model, tables, suspect_units(read.concept_profile), context)
+from equipoise.sources.harmonise import Canonical
 
 
 def validate_model(
-    model: PortableModel,
-    stays: pd.DataFrame,
-    measurements: ibis.Table,
-    treatments: ibis.Table,
-    site_notes: pd.DataFrame,
-    parameters: Parameters,
-) -> dict[str, pd.DataFrame]:
-    """Aggregate tables by name. The cohort follows the model's rules, and nothing is refitted."""
-    _check_units(model)
-    study, min_count = model.study, parameters.min_count
-    settings = _under_rules_of(model, parameters).onset_generalization
-    cohort, flow = select_cohort(stays, treatments, site_notes, study.treatment, settings.cohort)
+    saved: PortableModel, read: Canonical, settings: OnsetSettings, seed: int, rule: SmallCounts
+) -> tuple[Summary, Summary]:
+    """The cohort's summary and the results', by the study's own steps. Nothing is refitted.
+
+    `settings` must follow the model's rules.
+    """
+    _check_units(saved)
+    study, measurements = saved.study, read.measurements
+    cohort, flow = select_cohort(read.stays, read.treatments, study.treatment, settings.cohort)
     if not flow.loc[flow["step"] == 1, "remaining"].any():
         raise TooFewDataError(
             f"0 stays have a record of {study.treatment}. Has it another name here?"
         )
-    design = sample_times(
-        *(cohort, study.controls, [study.horizon], study.horizon),
-        *(settings.cohort, settings.sampling, parameters.seed),
+    when = (study.controls, [study.horizon], study.horizon)
+    design = sample_times(cohort, read.site_notes, *when, settings.cohort, settings.sampling, seed)
+    features = compute_terms(design, measurements, tuple(saved.terms))
+    names = (saved.trained_at, (), saved.model, study.controls, study.horizon)
+    model = Model(*names, saved.case_patients, saved.line, saved.sample_calibration.curve)
+    hourly = replace(model, calibration=saved.hourly_calibration.curve)
+    evaluation = evaluate_models([model], design, features, settings.evaluation, rule)
+    ward = evaluate_hourly([hourly], design, features, measurements, settings.evaluation, rule)
+    habits = measuring_habits(design, features, measurements)
+    counts = count_cohort(cohort, flow)
+    return counts, (
+        summarise_performance(evaluation, {}, design, counts, settings.sampling)
+        + summarise_ward(ward)
+        + summarise_habits(*habits, suspect_units(read.concept_profile))
     )
-    main, judged = design.rows[design.main_rows()], settings.evaluation
-    groups = patient_groups(design.stays, judged.age_limits, min_count).set_axis(
-        design.stays["stay"]
-    )
-    found: dict[str, list[Row]] = defaultdict(list)
-    for site, rows in main.groupby("site"):
-        own = design.stays[design.stays["site"] == site]
-        person = pd.factorize(own["patient"])[0]
-        place = pd.Index(own["stay"]).get_indexer(rows["stay"])
-        score = model.line.score(
-            term_values(model.terms, measurements, own, place, rows["hour"].to_numpy())
-        )
-        made = Predictions(
-            score, model.sample_calibration(score), rows["case"].to_numpy(), person[place]
-        )
-        tables = {
-            "performance": [made.summary(judged)],
-            "calibration": made.calibration_curve(judged.calibration_groups, min_count),
-            "subgroups": by_group(made, groups.loc[rows["stay"]]),
-        }
-
-        place, hour, y = hours_at_risk(own, study.horizon, design.first_hour)
-        if has_both_outcomes(y, person[place]):
-            scorers = [lambda x, _: model.line.score(x)]
-            score = score_hours(scorers, model.terms, measurements, own, place, hour)[0]
-            made = Predictions(score, model.hourly_calibration(score), y, person[place])
-            ward = ward_measures(made, place, judged, min_count)
-            tables |= {f"hourly_{name}": table for name, table in ward.items()}
-
-        keys = {
-            "train_site": model.trained_at,
-            "test_site": site,
-            "model": model.model,
-            "horizon": study.horizon,
-        }
-        for name, table in tables.items():
-            found[name] += [keys | row for row in table]
-    return {
-        "flow": flow,
-        "cohorts": count_cohorts(cohort, flow["site"]),
-        "measurement_rates": measurement_rates(design.stays, model.terms, measurements),
-        **{name: pd.DataFrame(rows) for name, rows in found.items() if rows},
-    }
-
-
-def _under_rules_of(model: PortableModel, parameters: Parameters) -> Parameters:
-    current, rules = parameters.onset_generalization, dict(model.study)
-    overrides = {
-        group: {name: rules[name] for name in dict(getattr(current, group)) if name in rules}
-        for group in ("cohort", "sampling")
-    }
-    return check_parameters(merge(parameters.model_dump(), {"onset_generalization": overrides}))
 
 
 def _check_units(model: PortableModel) -> None:

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from equipoise.features.timeline import histories
+from equipoise.onset.models import Sample
 from equipoise.onset.sampling import Design
 from equipoise.onset.terms import Features, Term, measured_concepts
+from equipoise.stats.estimate import count_patients
 
 _BEFORE_ADMISSION = 24.0  # results this much earlier still belong to a stay
 
@@ -17,15 +19,14 @@ def measuring_habits(
     design: Design, features: Features, measurements: ibis.Table
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each concept's rate while at risk, and each indicator's share among cases and controls."""
-    return measurement_rates(design.stays, features.terms, measurements), _indicator_shares(
-        design, features
-    )
+    rates = measurement_rates(design.stays, features.terms, measurements)
+    return rates, _indicator_shares(design, features)
 
 
 def measurement_rates(
     stays: pd.DataFrame, terms: Sequence[Term], measurements: ibis.Table
 ) -> pd.DataFrame:
-    """`site, concept, results_per_day, percent_of_stays, patients`, up to each stay's end."""
+    """`site, concept, results_per_day, percent_of_stays, _patients`, up to each stay's end."""
     keys, end, site = stays["stay"].to_numpy(), stays["end"].to_numpy(), stays["site"]
     days = (stays["end"] / 24).groupby(site).sum()
     tables = []
@@ -37,10 +38,10 @@ def measurement_rates(
             "concept": name,
             "results_per_day": results.groupby(site).sum() / days,
             "percent_of_stays": 100 * (results > 0).groupby(site).mean(),
-            "patients": stays["patient"].where(results > 0).groupby(site).nunique(),
+            "_patients": stays["person"].where(results > 0).groupby(site).nunique(),
         }
         tables.append(pd.DataFrame(table).reset_index())
-    columns = ["site", "concept", "results_per_day", "percent_of_stays", "patients"]
+    columns = ["site", "concept", "results_per_day", "percent_of_stays", "_patients"]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
 
 
@@ -48,20 +49,14 @@ def _indicator_shares(design: Design, features: Features) -> pd.DataFrame:
     main, found = design.main_rows(), []
     rows, x = design.rows[main], features.x[main]
     for site, places in rows.groupby("site").indices.items():
-        case, patients = rows["case"].to_numpy()[places], rows["patient"].to_numpy()[places]
+        sample = Sample.of(rows.iloc[places], x[places])
         for column in np.flatnonzero(features.columns("indicators")):
-            term, measured = features.terms[column], x[places, column] > 0
-            row = {"site": site, "term": term.name, "label": term.label}
-            for name, own in (("case", case), ("control", ~case)):
-                sides = [len(np.unique(patients[own & side])) for side in (measured, ~measured)]
-                row |= {
-                    f"{name}_percent": 100 * measured[own].mean(),
-                    f"{name}_patients_on_rarer_side": min(sides),
-                }
+            term, measured = features.terms[column], sample.x[:, column] > 0
+            row = [site, term.name, term.label]
+            for own in (sample.y, ~sample.y):
+                sides = [count_patients(sample.persons[own & on]) for on in (measured, ~measured)]
+                # In full, a percentage would give away the number of rows.
+                row += [np.round(100 * measured[own].mean()), min(filter(None, sides))]
             found.append(row)
-    counts = [
-        f"{name}_{what}"
-        for name in ("case", "control")
-        for what in ("percent", "patients_on_rarer_side")
-    ]
-    return pd.DataFrame(found, columns=["site", "term", "label", *counts])
+    shares = ["case_percent", "_rarer_cases", "control_percent", "_rarer_controls"]
+    return pd.DataFrame(found, columns=["site", "term", "label", *shares])

@@ -1,16 +1,16 @@
 """What a ward would see: the headline models scored at every hour at risk."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import ibis
 import numpy as np
 import pandas as pd
 
+from equipoise.disclosure.rule import SmallCounts
 from equipoise.model import Bools, Floats, Ints
-from equipoise.onset.evaluation import KEYS, has_both_outcomes, pair_keys, unseen
-from equipoise.onset.measures import Predictions, Row, frame, with_interval
+from equipoise.onset.evaluation import OVERLAPPING, Rows, Tables, gather, pair_keys, unseen
+from equipoise.onset.measures import Predictions, Row
 from equipoise.onset.models import BASELINE, Line, Model, Sample
 from equipoise.onset.sampling import HOURLY, Design, hours_at_risk
 from equipoise.onset.settings import EvaluationSettings
@@ -21,21 +21,11 @@ from equipoise.stats.estimate import count_patients, proportion
 from equipoise.stats.logistic import fit_logistic
 
 _HOURS_IN_MEMORY = 700_000
-TABLES = ("performance", "alerts", "calibration", "benefit")
-
-
-@dataclass(frozen=True)
-class WardView:
-    """Tables that start with the evaluation's `KEYS`."""
-
-    performance: pd.DataFrame
-    alerts: pd.DataFrame
-    calibration: pd.DataFrame
-    benefit: pd.DataFrame
+_TABLES = ("hourly_performance", "hourly_alerts", "hourly_calibration", "hourly_benefit")
 
 
 def calibrate_hourly(
-    models: list[Model], design: Design, features: Features, min_count: int
+    models: list[Model], design: Design, features: Features, rule: SmallCounts
 ) -> list[Model]:
     """The headline models, calibrated at their own site to the risk of onset within the horizon.
 
@@ -56,8 +46,8 @@ def calibrate_hourly(
 
         def calibration(line: Line, left_out: int) -> Calibration:
             used = sample.folds != left_out
-            columns = (line.score(sample.x)[used], sample.y[used], sample.patients[used])
-            return fit_isotonic(*columns, min_count, weights[used])
+            columns = (line.score(sample.x)[used], sample.y[used], sample.persons[used])
+            return fit_isotonic(*columns, rule, weights[used])
 
         others = {
             fold: (line, calibration(line, fold))
@@ -76,95 +66,100 @@ def evaluate_hourly(
     features: Features,
     measurements: ibis.Table,
     settings: EvaluationSettings,
-    min_count: int,
-) -> WardView:
+    rule: SmallCounts,
+) -> Tables:
     """Every model at every site, hour by hour; out of fold at its own site."""
     results = [
         result
         for _, stays in design.stays.groupby("site")
-        for result in _at_site(models, stays, design, features, measurements, settings, min_count)
+        for result in _at_site(models, stays, design, features.terms, measurements, settings, rule)
     ]
-    rows = {name: [row for result in results for row in result.get(name, ())] for name in TABLES}
-    return WardView(**{name: frame(found, KEYS) for name, found in rows.items()})
+    return gather(results, _TABLES)
 
 
 def _at_site(
     models: list[Model],
     stays: pd.DataFrame,
     design: Design,
-    features: Features,
+    terms: Sequence[Term],
     measurements: ibis.Table,
     settings: EvaluationSettings,
-    min_count: int,
-) -> list[dict[str, list[Row]]]:
+    rule: SmallCounts,
+) -> list[Rows]:
     site = stays["site"].iloc[0]
     place, hour, y = hours_at_risk(stays, design.headline, design.first_hour)
-    folds, patients = stays["fold"].to_numpy()[place], pd.factorize(stays["patient"])[0][place]
+    folds, persons = stays["fold"].to_numpy()[place], pd.factorize(stays["person"])[0][place]
     own = [folds if site in model.sites and model.without_fold else None for model in models]
-    scorers = [partial(_scores, *pair) for pair in zip(models, own, strict=True)]
-    scores = score_hours(scorers, features.terms, measurements, stays, place, hour)
+    scores = np.empty((len(models), len(place)), np.float32)
+    for start in track(range(0, len(place), _HOURS_IN_MEMORY), "Scoring every hour"):
+        rows = slice(start, start + _HOURS_IN_MEMORY)
+        first, last = place[rows][[0, -1]]
+        part = stays.iloc[first : last + 1]
+        x = term_values(terms, measurements, part, place[rows] - first, hour[rows])
+        for model, score, strata in zip(models, scores, own, strict=True):
+            score[rows] = model.scores(x, None if strata is None else strata[rows])
 
-    def measure(task: tuple[Model, Floats, Ints | None]) -> dict[str, list[Row]]:
+    def measure(task: tuple[Model, Floats, Ints | None]) -> Rows:
         model, score, strata = task
-        inflation = 1.0 if strata is None else model.inflation
-        made = Predictions(score, model.risks(score, strata), y, patients, strata, inflation)
-        kept = unseen(stays["patient"], model, site, design)[place]
-        made = made if kept.all() else made.take(kept)
-        if not has_both_outcomes(made.y, made.patients):
-            return {}
         keys = pair_keys(model, site, design)
-        tables = ward_measures(made, place[kept], settings, min_count)
+        if keys["validity"] == OVERLAPPING:
+            return {"hourly_performance": [keys]}
+        inflation = 1.0 if strata is None else model.inflation
+        made = Predictions(score, model.risks(score, strata), y, persons, strata, inflation)
+        kept = unseen(stays["person"], model, site, design)[place]
+        made = made if kept.all() else made.take(kept)
+        if not made.has_both_outcomes():
+            return {}
+        keys["_shared_patients"] = count_patients(persons[~kept])
+        tables = ward_measures(made, place[kept], settings, rule)
         return {name: [keys | row for row in rows] for name, rows in tables.items()}
 
     return parallel_map(measure, list(zip(models, scores, own, strict=True)), "Counting alerts")
 
 
-def score_hours(
-    scorers: Sequence[Callable[[Floats, slice], Floats]],
-    terms: Sequence[Term],
-    measurements: ibis.Table,
-    stays: pd.DataFrame,
-    place: Ints,
-    hour: Floats,
-) -> Floats:
-    """A row of scores for each scorer, which is given some hours' terms and their places."""
-    scores = np.empty((len(scorers), len(place)), np.float32)
-    for start in track(range(0, len(place), _HOURS_IN_MEMORY), "Scoring every hour"):
-        rows = slice(start, start + _HOURS_IN_MEMORY)
-        first, last = place[rows][[0, -1]]
-        x = term_values(
-            terms, measurements, stays.iloc[first : last + 1], place[rows] - first, hour[rows]
-        )
-        for own, scorer in zip(scores, scorers, strict=True):
-            own[rows] = scorer(x, rows)
-    return scores
-
-
 def ward_measures(
-    made: Predictions, stay: Ints, settings: EvaluationSettings, min_count: int
-) -> dict[str, list[Row]]:
-    """The rows of each of `TABLES`, from predictions in order of stay and hour."""
-    overall = {"observed_to_expected": made.y.sum() / made.risk.sum(), "hours": len(made.y)}
+    made: Predictions, stay: Ints, settings: EvaluationSettings, rule: SmallCounts
+) -> Rows:
+    """From predictions in order of stay and hour."""
+    share, cases = made.y.mean(), made.take(made.y)
+    overall = {
+        "case_share": share,
+        "observed_to_expected": made.y.sum() / made.risk.sum(),
+        "hours": len(made.y),
+    }
+    flags = {level: made.ranking.flagged(level) for level in sorted(settings.sensitivities)}
+    alert_steps = _step_sizes([flagged[made.y] for flagged in flags.values()], cases.persons, rule)
     thresholds = np.unique(settings.risk_thresholds)
     benefits = net_benefit(made.risk, made.y, thresholds)
-    share = made.y.mean()
+    steps = _step_sizes([cases.risk >= risk for risk in thresholds], cases.persons, rule)
     return {
-        "performance": [made.headline() | overall | made.sizes()],
-        "alerts": [
-            {"target_sensitivity": level} | _alerts(made, made.ranking.flagged(level), stay)
-            for level in settings.sensitivities
+        "hourly_performance": [made.headline() | overall | made.sizes()],
+        "hourly_alerts": [
+            {"target_sensitivity": level, **_alerts(made, flagged, stay), "_step_patients": step}
+            for (level, flagged), step in zip(flags.items(), alert_steps, strict=True)
         ],
-        "calibration": made.calibration_curve(settings.calibration_groups, min_count),
-        "benefit": [
+        "hourly_calibration": made.calibration_curve(settings.calibration_groups, rule),
+        "hourly_benefit": [
             {
                 "threshold": threshold,
                 "net_benefit": benefit,
                 "alert_always": share - (1 - share) * threshold / (1 - threshold),
-                "case_patients": count_patients(made.patients[made.y & (made.risk >= threshold)]),
+                "_step_patients": step,
             }
-            for threshold, benefit in zip(thresholds, benefits, strict=True)
+            for threshold, benefit, step in zip(thresholds, benefits, steps, strict=True)
         ],
     }
+
+
+def _step_sizes(flags: Sequence[Bools], persons: Ints, rule: SmallCounts) -> Iterator[int]:
+    """For each point of a curve, the fewest patients whose hours before an onset set it apart:
+    from the last point that can be shown, from flagging none, or from flagging all."""
+    shown = np.zeros(len(persons), bool)
+    for flagged in flags:
+        sizes = (count_patients(persons[rows]) for rows in (flagged != shown, flagged, ~flagged))
+        fewest = min(filter(None, sizes))
+        shown = shown if rule.is_small(fewest) else flagged
+        yield fewest
 
 
 def _alerts(made: Predictions, flagged: Bools, stay: Ints) -> Row:
@@ -173,12 +168,7 @@ def _alerts(made: Predictions, flagged: Bools, stay: Ints) -> Row:
     per_100_days = 2400 / len(flagged)
     return {
         "sensitivity": flagged[made.y].mean(),
-        **with_interval("ppv", proportion(made.y[flagged], made.patients[flagged]), made.inflation),
+        **proportion(made.y[flagged], made.persons[flagged]).columns("ppv", made.inflation),
         "alerts_per_100_days": np.count_nonzero(flagged & ~continues) * per_100_days,
         "flagged_hours_per_100_days": np.count_nonzero(flagged) * per_100_days,
-        "case_patients": count_patients(made.patients[flagged & made.y]),
     }
-
-
-def _scores(model: Model, folds: Ints | None, x: Floats, rows: slice) -> Floats:
-    return model.scores(x, None if folds is None else folds[rows])

@@ -1,6 +1,6 @@
 """A fitted model, and its predictions for rows that it may or may not have seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -11,21 +11,22 @@ from equipoise.stats.calibration import Calibration
 
 MODELS = ("combined", "adjusted", "physiologic", "indicators")
 BASELINE = "time"
+POOLED = "all other sites"
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Rows as arrays. `patients` are numbered from 0."""
+    """Rows as arrays. `persons` are numbered from 0."""
 
     x: Floats
     y: Bools
-    patients: Ints
+    persons: Ints
     folds: Ints
 
     @classmethod
     def of(cls, rows: pd.DataFrame, x: Floats) -> "Sample":
-        patients = pd.factorize(rows["patient"])[0]
-        return cls(np.asfortranarray(x), rows["case"].to_numpy(), patients, rows["fold"].to_numpy())
+        persons = pd.factorize(rows["person"])[0]
+        return cls(np.asfortranarray(x), rows["case"].to_numpy(), persons, rows["fold"].to_numpy())
 
 
 class Line(NamedTuple):
@@ -42,22 +43,26 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
+    train_site: str
+    """As tables name it."""
     sites: tuple[str, ...]
+    """Those of the design that it was fitted on: none for another hospital's model."""
     name: str
     controls: str
     horizon: int
+    case_patients: int
     line: Line
     """A slope for every term; 0 for those not selected."""
     calibration: Calibration
-    without_fold: dict[int, tuple[Line, Calibration]]
+    without_fold: dict[int, tuple[Line, Calibration]] = field(default_factory=dict)
     """The whole recipe again without each fold. Empty for pooled models and the baseline."""
-    inflation: float
+    inflation: float = 1.0
     """From 1 to 2: how much the folds' shared training data add to an out-of-fold variance."""
-    errors: Floats
+    errors: Floats = field(default_factory=lambda: np.empty(0))
     """Of the slopes, clustered by patient."""
-    separated: bool
-    penalty: float
-    case_patients: int
+    separated: bool = False
+    left_out: str | None = None
+    """The one site at which a pooled model is tested."""
 
     @property
     def variables(self) -> int:

@@ -42,8 +42,9 @@ class Knots(_Part):
             raise ValueError("needs as many rising risks between 0 and 1 as rising scores")
         return self
 
-    def __call__(self, score: Floats) -> Floats:
-        return Calibration(np.array(self.scores), np.array(self.risks))(score)
+    @property
+    def curve(self) -> Calibration:
+        return Calibration(np.array(self.scores), np.array(self.risks))
 
 
 class Study(_Part):
@@ -70,6 +71,7 @@ class PortableModel(_Part):
     trained_at: str
     simulated: bool
     case_patients: int
+    """Those it was fitted on; or, where that count may not be shown, those of the site's cohort."""
     study: Study
     intercept: float
     terms: list[WeightedTerm]
@@ -105,7 +107,8 @@ class PortableModel(_Part):
         score = self.line.score(x)
         risks = {"sample_risk": self.sample_calibration, "hourly_risk": self.hourly_calibration}
         return pd.DataFrame(
-            {"score": score} | {name: knots(score) for name, knots in risks.items()}, frame.index
+            {"score": score} | {name: knots.curve(score) for name, knots in risks.items()},
+            frame.index,
         )
 
 

@@ -1,16 +1,19 @@
 """The moments at which predictions are made: before each onset, and before each control's end."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
+from equipoise.cohorts.people import Overlaps, distinct_sites
+from equipoise.cohorts.splits import folds
 from equipoise.errors import TooFewDataError
 from equipoise.model import Bools, Floats, Ints
+from equipoise.onset.cohort import site_overlaps
 from equipoise.onset.models import Model
 from equipoise.onset.settings import CohortSettings, Controls, SamplingSettings
-from equipoise.stats.folds import patient_folds
 
 HOURLY = "hourly"
 _FOLDS_NEEDED = 3  # a fit that lacks two folds must still see both outcomes
@@ -21,7 +24,7 @@ class Design:
     stays: pd.DataFrame
     """The cohort at the modelled sites, with each stay's `fold`."""
     rows: pd.DataFrame
-    """`site, controls, horizon, stay, patient, fold, hour, case, weight`.
+    """`site, controls, horizon, stay, person, fold, hour, case, weight`.
 
     The rows whose `controls` is `hourly` are a weighted sample of all hours at risk.
     """
@@ -31,6 +34,13 @@ class Design:
     headline: int
     first_hour: int
     """The first hour at which a stay is known to belong to the cohort."""
+    overlaps: Overlaps
+    """For each site, those that may hold the same people under other ids."""
+
+    def distinct(self, sites: Iterable[str] | None = None) -> list[str]:
+        """Of these sites, or of all, those that can be counted or trained on together."""
+        stays = self.stays if sites is None else self.stays[self.stays["site"].isin(sites)]
+        return distinct_sites(stays, self.overlaps)
 
     def is_main(self, model: Model) -> bool:
         """Whether the model is for the headline horizon under the configured controls."""
@@ -48,6 +58,7 @@ class Design:
 
 def sample_times(
     cohort: pd.DataFrame,
+    site_notes: pd.DataFrame,
     controls: Controls,
     horizons: list[int],
     headline_horizon: int,
@@ -67,8 +78,9 @@ def sample_times(
     for site, stays in cohort[cohort["modelled"]].groupby("site"):
         # A site's draws do not change when another site is added.
         rng = np.random.default_rng([seed, crc32(site.encode())])
-        folds = patient_folds(stays["patient"], stays["case"].to_numpy(), settings.folds, rng)
-        stays = stays.assign(fold=folds)
+        stays = stays.assign(
+            fold=folds(stays["person"], settings.folds, rng, stays["case"].to_numpy())
+        )
         ends = {
             "matched": _matched_ends(stays, settings.controls_per_case, rng),
             "published": _published_ends(stays, cohort_settings.washout, settings, rng),
@@ -92,9 +104,11 @@ def sample_times(
             f"At {headline} hours ahead, no site has {settings.min_case_patients} patients with "
             "each outcome."
         )
-    columns = ["site", "controls", "horizon", "stay", "patient", "fold", "hour", "case", "weight"]
+    columns = ["site", "controls", "horizon", "stay", "person", "fold", "hour", "case", "weight"]
     rows = pd.concat([part[columns] for part in parts], ignore_index=True)
-    return Design(pd.concat(sites, ignore_index=True), rows, table, controls, headline, first_hour)
+    stays = pd.concat(sites, ignore_index=True)
+    overlapping = site_overlaps(stays, site_notes)
+    return Design(stays, rows, table, controls, headline, first_hour, overlapping)
 
 
 def hours_at_risk(stays: pd.DataFrame, horizon: int, first_hour: int) -> tuple[Ints, Floats, Bools]:
@@ -113,7 +127,7 @@ def _matched_ends(stays: pd.DataFrame, per_case: int, rng: np.random.Generator) 
     It may become a case later, since choosing on that would use the future. Every case gets the
     same number, repeated if few are left, so the time since admission says nothing.
     """
-    stays = stays[["site", "stay", "patient", "fold", "end", "case"]]
+    stays = stays[["site", "stay", "person", "fold", "end", "case"]]
     last_untreated = (stays["end"] - 1e-6 * stays["case"]).to_numpy()
     longest_first = np.argsort(-last_untreated, kind="stable")
     cases = stays[stays["case"]]
@@ -136,7 +150,7 @@ def _published_ends(
     """A stay too short to draw a control time from has no end time, whatever its outcome."""
     room = settings.latest_share * stays["followed"] - washout
     end = stays["end"].where(stays["case"], washout + room * rng.random(len(stays)))
-    return stays[["site", "stay", "patient", "fold", "case"]].assign(end=end.where(room >= 0))
+    return stays[["site", "stay", "person", "fold", "case"]].assign(end=end.where(room >= 0))
 
 
 def _hourly_sample(
@@ -147,7 +161,7 @@ def _hourly_sample(
     drawn = rng.choice(quiet, min(size, len(quiet)), replace=False)
     rows = np.sort(np.append(np.flatnonzero(case), drawn))
     return (
-        stays[["site", "stay", "patient", "fold"]]
+        stays[["site", "stay", "person", "fold"]]
         .iloc[place[rows]]
         .assign(controls=HOURLY, horizon=horizon, hour=hour[rows], case=case[rows])
         .assign(weight=np.where(case[rows], 1.0, len(quiet) / max(len(drawn), 1)))
@@ -160,9 +174,9 @@ def _count(rows: pd.DataFrame, kept: pd.Series, min_patients: int) -> dict[str, 
         used, lost = rows[own & kept], rows[own & ~kept]
         count |= {
             f"{name}_rows": len(used),
-            f"{name}_patients": used["patient"].nunique(),
+            f"{name}_patients": used["person"].nunique(),
             f"{name}_rows_left_out": len(lost),
-            f"{name}_patients_left_out": lost["patient"].nunique(),
+            f"{name}_patients_left_out": lost["person"].nunique(),
         }
         if count[f"{name}_patients"] < min_patients or used["fold"].nunique() < _FOLDS_NEEDED:
             count["fitted"] = False

@@ -20,7 +20,6 @@ class CohortSettings(Settings):
     untreated_deaths: Literal["control", "exclude"]
     min_cases: int = Field(ge=3)
     split_by: str | None
-    overlapping_sites: list[list[str]]
 
 
 class SamplingSettings(Settings):

@@ -74,7 +74,11 @@ class Features:
 
 
 def build_features(design: Design, measurements: ibis.Table, settings: FeatureSettings) -> Features:
-    terms, stays, rows = list_terms(settings), design.stays, design.rows
+    return compute_terms(design, measurements, list_terms(settings))
+
+
+def compute_terms(design: Design, measurements: ibis.Table, terms: tuple[Term, ...]) -> Features:
+    stays, rows = design.stays, design.rows
     place = pd.Index(stays["stay"]).get_indexer(rows["stay"])
     x = term_values(terms, measurements, stays, place, rows["hour"].to_numpy())
     return Features(terms, np.ascontiguousarray(x))

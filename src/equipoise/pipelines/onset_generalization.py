@@ -1,5 +1,7 @@
 """Will a model that warns of a treatment's onset work at another hospital?"""
 
+from functools import partial, update_wrapper
+
 from kedro.pipeline import Node, Pipeline
 
 from equipoise.onset.coefficients import risk_curves, wald_tests
@@ -8,54 +10,51 @@ from equipoise.onset.evaluation import evaluate_models
 from equipoise.onset.fitting import fit_pooled_models, fit_site_models
 from equipoise.onset.habits import measuring_habits
 from equipoise.onset.hourly import calibrate_hourly, evaluate_hourly
+from equipoise.onset.report.calibration import calibration_section
+from equipoise.onset.report.checks import checks_section
+from equipoise.onset.report.cohort import cohort_section
+from equipoise.onset.report.habits import habits_section
+from equipoise.onset.report.learned import learned_section
+from equipoise.onset.report.models import models_section
+from equipoise.onset.report.transfer import transfer_section
+from equipoise.onset.report.ward import ward_section
 from equipoise.onset.sampling import sample_times
-from equipoise.onset.sections.checks import checks_section
-from equipoise.onset.sections.cohort import cohort_section
-from equipoise.onset.sections.habits import habits_section
-from equipoise.onset.sections.learned import learned_section
-from equipoise.onset.sections.methods import models_section
-from equipoise.onset.sections.transfer import transfer_section
-from equipoise.onset.sections.usefulness import calibration_section, ward_section
-from equipoise.onset.table_one import describe_cohorts
+from equipoise.onset.summaries.cohort import summarise_cohort
+from equipoise.onset.summaries.explanations import summarise_habits, summarise_learned
+from equipoise.onset.summaries.models import summarise_models
+from equipoise.onset.summaries.results import summarise_performance, summarise_ward
 from equipoise.onset.terms import build_features
 from equipoise.onset.units import suspect_units
+from equipoise.parameters import load_parameters
+from equipoise.pipelines.wiring import SEED, SMALL_COUNTS, reported, summarised
 
 _OWN = "params:onset_generalization"
+_TREATMENT, _COHORT, _SAMPLING = (f"{_OWN}.{x}" for x in ("treatment", "cohort", "sampling"))
+_EVALUATION, _INTERPRETATION = f"{_OWN}.evaluation", f"{_OWN}.interpretation"
+_ROWS = ["onset_design", "onset_features"]
 
 
 def create_pipeline() -> Pipeline:
     return Pipeline(
-        [*_modelling(), *_evaluating(), *sections()],
+        [*_modelling(), *_evaluating(), *_summaries(), *sections()],
         namespace="onset_generalization",
         prefix_datasets_with_namespace=False,
     )
 
 
 def _modelling() -> list[Node]:
+    when = [f"{_OWN}.{name}" for name in ("controls", "horizons", "headline_horizon")]
+    fitting = [*_ROWS, f"{_OWN}.fitting", SMALL_COUNTS]
     return [
         Node(
             select_cohort,
-            ["stays", "treatments", "site_notes", f"{_OWN}.treatment", f"{_OWN}.cohort"],
+            ["stays", "treatments", _TREATMENT, _COHORT],
             ["onset_cohort", "onset_flow"],
             name="select_stays_at_risk",
         ),
         Node(
-            describe_cohorts,
-            ["onset_cohort", "measurements", "params:min_count"],
-            "onset_table_one",
-            name="describe_cohorts",
-        ),
-        Node(
             sample_times,
-            [
-                "onset_cohort",
-                f"{_OWN}.controls",
-                f"{_OWN}.horizons",
-                f"{_OWN}.headline_horizon",
-                f"{_OWN}.cohort",
-                f"{_OWN}.sampling",
-                "params:seed",
-            ],
+            ["onset_cohort", "site_notes", *when, _COHORT, _SAMPLING, SEED],
             "onset_design",
             name="align_cases_and_controls",
         ),
@@ -65,21 +64,11 @@ def _modelling() -> list[Node]:
             "onset_features",
             name="build_values_and_indicators",
         ),
-        Node(
-            fit_site_models,
-            ["onset_design", "onset_features", f"{_OWN}.fitting", "params:min_count"],
-            "onset_models",
-            name="select_refit_and_calibrate",
-        ),
-        Node(
-            fit_pooled_models,
-            ["onset_design", "onset_features", f"{_OWN}.fitting", "params:min_count"],
-            "onset_pooled_models",
-            name="pool_all_sites_but_one",
-        ),
+        Node(fit_site_models, fitting, "onset_models", name="select_refit_and_calibrate"),
+        Node(fit_pooled_models, fitting, "onset_pooled_models", name="pool_all_sites_but_one"),
         Node(
             calibrate_hourly,
-            ["onset_models", "onset_design", "onset_features", "params:min_count"],
+            ["onset_models", *_ROWS, SMALL_COUNTS],
             "onset_hourly_models",
             name="calibrate_to_hourly_risk",
         ),
@@ -87,65 +76,36 @@ def _modelling() -> list[Node]:
 
 
 def _evaluating() -> list[Node]:
+    learned = ["onset_models", *_ROWS, _INTERPRETATION, SMALL_COUNTS]
     return [
         Node(
             evaluate_models,
-            [
-                "onset_models",
-                "onset_design",
-                "onset_features",
-                f"{_OWN}.evaluation",
-                "params:min_count",
-            ],
+            ["onset_models", *_ROWS, _EVALUATION, SMALL_COUNTS],
             "onset_evaluation",
             name="evaluate_at_every_site",
         ),
         Node(
             evaluate_models,
-            [
-                "onset_pooled_models",
-                "onset_design",
-                "onset_features",
-                f"{_OWN}.evaluation",
-                "params:min_count",
-            ],
+            ["onset_pooled_models", *_ROWS, _EVALUATION, SMALL_COUNTS],
             "onset_pooled_evaluation",
             name="evaluate_at_left_out_site",
         ),
         Node(
             evaluate_hourly,
-            [
-                "onset_hourly_models",
-                "onset_design",
-                "onset_features",
-                "measurements",
-                f"{_OWN}.evaluation",
-                "params:min_count",
-            ],
+            ["onset_hourly_models", *_ROWS, "measurements", _EVALUATION, SMALL_COUNTS],
             "onset_ward_view",
             name="score_every_hour_at_risk",
         ),
         Node(
             wald_tests,
-            ["onset_models", "onset_design", "onset_features", f"{_OWN}.interpretation"],
+            learned,
             ["onset_coefficients", "onset_sign_changes"],
             name="test_coefficients",
         ),
-        Node(
-            risk_curves,
-            [
-                "onset_models",
-                "onset_design",
-                "onset_features",
-                f"{_OWN}.interpretation",
-                "params:min_count",
-            ],
-            "onset_risk_curves",
-            name="trace_risk_curves",
-        ),
+        Node(risk_curves, learned, "onset_risk_curves", name="trace_risk_curves"),
         Node(
             measuring_habits,
-            ["onset_design", "onset_features", "measurements"],
+            [*_ROWS, "measurements"],
             ["onset_measurement_rates", "onset_indicator_shares"],
             name="compare_measuring_habits",
         ),
@@ -155,87 +115,34 @@ def _evaluating() -> list[Node]:
     ]
 
 
-def sections() -> list[Node]:
+def _summaries() -> list[Node]:
+    cohort = ["onset_cohort", "onset_flow", "measurements", "site_notes", SMALL_COUNTS]
+    tests = ["onset_evaluation", "onset_pooled_evaluation", "onset_design", "onset_cohort_summary"]
+    learned = ["onset_coefficients", "onset_sign_changes", "onset_risk_curves"]
+    habits = ["onset_measurement_rates", "onset_indicator_shares", "onset_suspect_units"]
+    models = ["onset_models", "onset_hourly_models", *_ROWS, _OWN, SMALL_COUNTS]
     return [
-        Node(
-            cohort_section,
-            [
-                "onset_cohort",
-                "onset_flow",
-                "onset_table_one",
-                f"{_OWN}.treatment",
-                f"{_OWN}.cohort",
-                "report_context",
-            ],
-            "onset_cohort_section",
-            name="report_cohorts",
-        ),
-        Node(
-            transfer_section,
-            ["onset_evaluation", f"{_OWN}.treatment", f"{_OWN}.evaluation", "report_context"],
-            "onset_transfer_section",
-            name="report_transfer",
-        ),
-        Node(
-            checks_section,
-            [
-                "onset_evaluation",
-                "onset_pooled_evaluation",
-                "onset_design",
-                f"{_OWN}.sampling",
-                "report_context",
-            ],
-            "onset_checks_section",
-            name="report_controls_and_pooling",
-        ),
-        Node(
-            calibration_section,
-            ["onset_evaluation", f"{_OWN}.evaluation", "report_context"],
-            "onset_calibration_section",
-            name="report_calibration",
-        ),
-        Node(
-            ward_section,
-            ["onset_ward_view", "onset_evaluation", f"{_OWN}.evaluation", "report_context"],
-            "onset_ward_section",
-            name="report_ward_view",
-        ),
-        Node(
-            learned_section,
-            [
-                "onset_coefficients",
-                "onset_sign_changes",
-                "onset_risk_curves",
-                "onset_evaluation",
-                f"{_OWN}.evaluation",
-                f"{_OWN}.interpretation",
-                "report_context",
-            ],
-            "onset_learned_section",
-            name="report_coefficients",
-        ),
-        Node(
-            habits_section,
-            [
-                "onset_measurement_rates",
-                "onset_indicator_shares",
-                "onset_suspect_units",
-                "report_context",
-            ],
-            "onset_habits_section",
-            name="report_habits",
-        ),
-        Node(
-            models_section,
-            [
-                "onset_models",
-                "onset_hourly_models",
-                "onset_design",
-                "onset_features",
-                "params:onset_generalization",
-                "report_context",
-            ],
-            "onset_models_section",
-            name="save_models_and_methods",
-        ),
+        *summarised(summarise_cohort, cohort, "onset_cohort"),
+        *summarised(summarise_performance, [*tests, _SAMPLING], "onset_performance"),
+        *summarised(summarise_ward, ["onset_ward_view"], "onset_ward"),
+        *summarised(summarise_learned, learned, "onset_learned"),
+        *summarised(summarise_habits, habits, "onset_habits"),
+        *summarised(summarise_models, models, "onset_models"),
+    ]
+
+
+def sections() -> list[Node]:
+    cohort, results = "onset_cohort_shared", "onset_performance_shared"
+    paper = load_parameters(env="published").onset_generalization
+    with_paper = update_wrapper(partial(models_section, paper=paper), models_section)
+    learned = ["onset_learned_shared", results, _EVALUATION, _INTERPRETATION]
+    return [
+        reported(cohort_section, [cohort, _TREATMENT, _COHORT], "onset_cohort"),
+        reported(transfer_section, [results, _TREATMENT, _EVALUATION], "onset_transfer"),
+        reported(checks_section, [results, _SAMPLING], "onset_checks"),
+        reported(calibration_section, [results, _EVALUATION], "onset_calibration"),
+        reported(ward_section, ["onset_ward_shared", results, _EVALUATION], "onset_ward"),
+        reported(learned_section, learned, "onset_learned"),
+        reported(habits_section, ["onset_habits_shared"], "onset_habits"),
+        reported(with_paper, ["onset_models_shared", cohort, results, _OWN], "onset_models"),
     ]

@@ -1,13 +1,14 @@
 """Turning a score into a risk, and checking risks against what happened."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import chdtrc, logit
 
+from equipoise.disclosure.rule import SmallCounts
 from equipoise.model import Bools, Floats, Ints
+from equipoise.stats.estimate import estimate_columns
 from equipoise.stats.logistic import fit_logistic
 
 _MOST_GROUPS = 200
@@ -25,15 +26,15 @@ class Calibration:
 
 
 def fit_isotonic(
-    score: Floats, y: Bools, patients: Ints, min_patients: int, weights: Floats | None = None
+    score: Floats, y: Bools, patients: Ints, rule: SmallCounts, weights: Floats | None = None
 ) -> Calibration:
-    """Isotonic regression whose knots are means over at least `min_patients` patients.
+    """Isotonic regression whose knots are means over enough patients to be shared.
 
     Ordinary knots are single patients' scores, and risks of exactly 0 or 1. Here a step that
     lacks an outcome gets half a row of it.
     """
     weights = np.ones(len(y)) if weights is None else weights
-    groups = merge_small(quantile_groups(score, _MOST_GROUPS), patients, min_patients)
+    groups = rule.steps(quantile_groups(score, _MOST_GROUPS), patients)
     sums = np.array([np.bincount(groups, weights * column) for column in (1, y, score)], float)
     total, cases, scores = _pool_violators(sums)
     total, cases, scores = _pool_violators(np.array([total, cases.clip(0.5, total - 0.5), scores]))
@@ -52,27 +53,6 @@ def quantile_groups(values: Floats, count: int) -> Ints:
     return np.searchsorted(firsts, values, side="right") - 1
 
 
-def merge_small(groups: Ints, patients: Ints, minimum: int, counted: Bools | None = None) -> Ints:
-    """Join neighbouring groups until each has `minimum` patients among its `counted` rows."""
-    own, members = (groups, patients) if counted is None else (groups[counted], patients[counted])
-    order = np.argsort(own.astype(np.int16), kind="stable")  # a radix sort
-    bounds = np.searchsorted(own[order], np.arange(groups.max() + 2)).tolist()
-    members = members[order]
-    merged: list[int] = []
-    seen: set[int] = set()
-    complete = 0
-    for start, stop in itertools.pairwise(bounds):
-        merged.append(complete)
-        # The first few rows nearly always settle it.
-        seen.update(members[start:stop][: 4 * minimum].tolist())
-        if len(seen) < minimum:
-            seen.update(members[start:stop].tolist())
-        if len(seen) >= minimum:
-            complete, seen = complete + 1, set()
-    renumbered: Ints = np.minimum(merged, max(complete - 1, 0))[groups]
-    return renumbered
-
-
 def hosmer_lemeshow(risk: Floats, y: Bools, count: int) -> tuple[float, float]:
     """The statistic and its p value. The risks were fitted elsewhere, so each group is free."""
     groups = quantile_groups(risk, count)
@@ -84,15 +64,20 @@ def hosmer_lemeshow(risk: Floats, y: Bools, count: int) -> tuple[float, float]:
 def calibration_line(risk: Floats, y: Bools, patients: Ints) -> dict[str, float]:
     """The intercept (ideally 0, with the slope held at 1) and slope (ideally 1), with intervals."""
     log_odds = logit(risk)
-    fits = {"intercept": fit_logistic(np.empty((len(y), 0)), y, None, patients, log_odds)}
-    if np.ptp(log_odds) > 1e-9:
-        fits["slope"] = fit_logistic(log_odds[:, None], y, None, patients)
+
+    def fitted(x: Floats, offset: Floats | float) -> list[float]:
+        fit = fit_logistic(x, y, None, patients, offset)
+        return [values[-1] for values in (fit.coefficients, *fit.interval())]
+
+    slope = fitted(log_odds[:, None], 0.0) if np.ptp(log_odds) > 1e-9 else [np.nan] * 3
+    lines = {
+        "calibration_intercept": fitted(np.empty((len(y), 0)), log_odds),
+        "calibration_slope": slope,
+    }
     return {
-        f"calibration_{name}{suffix}": float(values[-1])
-        for name, fit in fits.items()
-        for suffix, values in zip(
-            ("", "_low", "_high"), (fit.coefficients, *fit.interval()), strict=True
-        )
+        column: value
+        for name, (middle, low, high) in lines.items()
+        for column, value in estimate_columns(name, middle, low, high).items()
     }
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from equipoise.onset.labels import MODEL_LABELS
+from equipoise.onset.evaluation import INTERNAL
+from equipoise.onset.report.results import MODEL_LABELS
 from equipoise.report.palette import NEUTRAL
 from equipoise.report.style import panels, wrap
 
@@ -21,11 +22,7 @@ OTHER_SITES = "Other sites"
 
 
 def site_panels(
-    sites: Sequence[str],
-    rows: int = 1,
-    height: float = 2.8,
-    prefix: str = "Tested at ",
-    **sharing: Any,
+    sites: Sequence[str], rows: int = 1, height: float = 2.8, **sharing: Any
 ) -> "tuple[Figure, dict[str, list[Axes]]]":
     """A column of `rows` panels for each site, in bands of up to four sites."""
     columns = min(len(sites), MOST_SITES_APART)
@@ -37,7 +34,7 @@ def site_panels(
     for unused in stacks[len(sites) :].ravel():
         unused.remove()
     for site, stack in zip(sites, stacks, strict=False):
-        stack[0].set_title(wrap(f"{prefix}{site}", 92 // columns))
+        stack[0].set_title(wrap(f"Tested at {site}", 92 // columns))
         for axis in stack:
             axis.grid(axis="y")
     return figure, {site: list(stack) for site, stack in zip(sites, stacks, strict=False)}
@@ -49,7 +46,7 @@ def by_train_site(
     """One test site's rows by training site, each with its style. The site's own stands out."""
     crowded = rows["train_site"].nunique() > MOST_SITES_APART
     for site, own in rows.groupby("train_site", sort=False):
-        is_own = (own["validity"] == "internal").any()
+        is_own = (own["validity"] == INTERNAL).any()
         faint = crowded and not is_own
         yield (
             own,
@@ -66,14 +63,13 @@ def add_legend(
     figure: "Figure",
     colors: Colors,
     models: Sequence[str] = (),
-    prefix: str = "Trained at ",
     extra: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> None:
     """Below the panels: a colour for each site, and a line style for each model."""
     from matplotlib.lines import Line2D
 
     entries: dict[str, Mapping[str, Any]] = {
-        f"{prefix}{site}": {"color": color, "linewidth": 3} for site, color in colors.items()
+        f"Trained at {site}": {"color": color, "linewidth": 3} for site, color in colors.items()
     }
     entries |= {
         MODEL_LABELS[name]: {"color": "#333", "linestyle": LINE_STYLES[name]} for name in models
@@ -89,39 +85,3 @@ def add_legend(
 
 def shown_colors(sites: pd.Series, colors: Colors) -> dict[str, str]:
     return {site: colors.get(site, NEUTRAL) for site in sites.unique()}
-
-
-def floats(column: pd.Series) -> np.ndarray:
-    """Blanked cells become gaps."""
-    return np.asarray(column.to_numpy(float, na_value=np.nan))
-
-
-def heat_table(
-    axis: "Axes", values: pd.DataFrame, texts: pd.DataFrame, size: float = 8, **style: Any
-) -> None:
-    """Coloured cells, each with its text."""
-    cells = values.to_numpy(float, na_value=np.nan)
-    mesh = axis.pcolormesh(np.ma.masked_invalid(cells), edgecolors="white", linewidth=0.6, **style)
-    for (row, column), value in np.ndenumerate(cells):
-        shade = (
-            1.0 if np.isnan(value) else np.dot(mesh.cmap(mesh.norm(value))[:3], (0.3, 0.59, 0.11))
-        )
-        color = "white" if shade < 0.5 else "#111"
-        label = axis.text(
-            column + 0.5,
-            row + 0.5,
-            texts.iat[row, column],
-            ha="center",
-            va="center",
-            color=color,
-            size=size,
-        )
-        label.set_in_layout(False)
-    longest = max(len(str(name)) for name in values.columns)
-    upright = values.shape[1] > MOST_SITES_APART and longest > 3
-    names = [wrap(name, 24 if upright else 16) for name in values.columns]
-    axis.set_xticks(np.arange(len(names)) + 0.5, names, rotation=90 * upright)
-    axis.set_yticks(np.arange(len(values)) + 0.5, [wrap(name, 52, 1) for name in values.index])
-    axis.invert_yaxis()
-    axis.tick_params(length=0)
-    axis.spines[:].set_visible(False)

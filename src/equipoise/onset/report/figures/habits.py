@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from equipoise.onset.figures.layout import MOST_SITES_APART, heat_table
-from equipoise.onset.labels import numbers
+from equipoise.onset.report.figures.layout import MOST_SITES_APART
+from equipoise.report.formats import numbers
 from equipoise.report.palette import DIVERGING
+from equipoise.report.plots import heat_table
 from equipoise.report.style import panels
 from equipoise.sources.dictionary import concept
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from equipoise.onset.figures.layout import LINE_STYLES, Colors, add_legend, floats, shown_colors
+from equipoise.onset.report.figures.layout import LINE_STYLES, Colors, add_legend, shown_colors
 from equipoise.report.palette import NEUTRAL
+from equipoise.report.plots import dots_and_intervals, name_rows, side_by_side
 from equipoise.report.style import panels, wrap
 from equipoise.sources.dictionary import concept
 
@@ -29,9 +29,9 @@ def draw_forest(
 ) -> "Figure":
     """`changes` holds the (model, term) whose sign differs between sites."""
     sites = sorted(table["site"].unique())
-    table = table.dropna(subset="coefficient")
     table = table.assign(
-        changes=[pair in changes for pair in zip(table["model"], table["term"], strict=True)]
+        **{name: table[name] * table["step"] for name in ("coefficient", "low", "high")},
+        changes=[pair in changes for pair in zip(table["model"], table["term"], strict=True)],
     )
     height = 1.0 + FOREST_TERMS * min(0.16 + 0.05 * len(sites), 0.5)
     figure, axes = panels(4, 2, height, sharey="row")
@@ -57,32 +57,27 @@ def _forest(
     axis: "Axes", rows: pd.DataFrame, labels: list[str], sites: list[str], colors: Colors
 ) -> None:
     # One extreme estimate or interval must not flatten all the others.
-    sizes = np.abs(floats(rows["coefficient"] * rows["step"]))
-    reach = min(2 * sizes.max(), 10 * np.median(sizes)) if len(sizes) else 0
+    sizes = rows["coefficient"].abs()
+    reach = min(2 * sizes.max(), 10 * sizes.median()) if len(sizes) else 0
     for site, own in rows.groupby("site"):
-        y = own["label"].map(labels.index) + 0.7 * ((sites.index(site) + 0.5) / len(sites) - 0.5)
-        value, low, high = (
-            floats(own[name] * own["step"]) for name in ("coefficient", "low", "high")
-        )
-        axis.hlines(y, low, high, color=colors[site], linewidth=1.1)
-        axis.plot(value, y, "o", markersize=3.5, color=colors[site])
+        y = own["label"].map(labels.index) + side_by_side(sites.index(site), len(sites))
+        dots_and_intervals(axis, own, "coefficient", y, colors[site])
         for side, arrow in ((-1, "<"), (1, ">")):
-            for place in y[side * value > reach]:
+            for place in y[side * own["coefficient"] > reach]:
                 axis.plot(side * reach, place, arrow, color=colors[site], clip_on=False)
     for label in rows.loc[rows["changes"], "label"].unique():
         axis.axhspan(
             labels.index(label) - 0.47, labels.index(label) + 0.47, color="#FBEBC8", zorder=0
         )
     if rows.empty:
-        axis.text(0.5, 0.5, "None selected", transform=axis.transAxes, ha="center", color=NEUTRAL)
+        _say(axis, "None selected")
         axis.set_xticks([])
     else:
         axis.axvline(0, color=NEUTRAL, linewidth=0.8)
         axis.set_xlim(max(axis.get_xlim()[0], -reach), min(axis.get_xlim()[1], reach))
-    axis.set_yticks(range(len(labels)), [wrap(label, 34) for label in labels])
+    name_rows(axis, labels, 34)
     for row in range(1, len(labels)):
         axis.axhline(row - 0.5, color="#E4E6EA", linewidth=0.6, zorder=0)
-    axis.set_ylim(max(len(labels), 1) - 0.5, -0.5)
 
 
 def draw_risk_curves(table: pd.DataFrame, colors: Colors) -> "Figure":
@@ -91,21 +86,9 @@ def draw_risk_curves(table: pd.DataFrame, colors: Colors) -> "Figure":
     for axis, name in zip(axes, names, strict=True):
         rows = table[(table["concept"] == name) & table["selected"]]
         for (site, model), line in rows.groupby(["site", "model"]):
-            axis.plot(
-                floats(line["value"]),
-                floats(line["log_odds"]),
-                LINE_STYLES[model],
-                color=colors[site],
-            )
+            axis.plot(line["value"], line["log_odds"], LINE_STYLES[model], color=colors[site])
         if rows.empty:
-            axis.text(
-                0.5,
-                0.55,
-                "Selected by no model",
-                transform=axis.transAxes,
-                ha="center",
-                color=NEUTRAL,
-            )
+            _say(axis, "Selected by no model")
             axis.set(xticks=[], yticks=[])
         axis.axhline(0, color=NEUTRAL, linewidth=0.8, zorder=1)
         axis.set_xlabel(wrap(concept(name).title, 44))
@@ -113,3 +96,7 @@ def draw_risk_curves(table: pd.DataFrame, colors: Colors) -> "Figure":
         axis.set_ylabel("Change in log-odds")
     add_legend(figure, shown_colors(table["site"], colors), ("combined", "physiologic"))
     return figure
+
+
+def _say(axis: "Axes", text: str) -> None:
+    axis.text(0.5, 0.55, text, transform=axis.transAxes, ha="center", color=NEUTRAL)

@@ -1,24 +1,24 @@
 """Discrimination between sites: the matrix, and the paper's first two figures."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from equipoise.onset.figures.layout import (
+from equipoise.onset.evaluation import EXTERNAL, INTERNAL, OVERLAPPING
+from equipoise.onset.models import MODELS
+from equipoise.onset.report.figures.layout import (
     LINE_STYLES,
     MOST_SITES_APART,
     OTHER_SITES,
-    Colors,
     add_legend,
     by_train_site,
-    floats,
-    heat_table,
     shown_colors,
     site_panels,
 )
-from equipoise.onset.labels import MODEL_LABELS
-from equipoise.onset.models import MODELS
+from equipoise.onset.report.results import MODEL_LABELS, Results
+from equipoise.report.formats import records
 from equipoise.report.palette import NEUTRAL
+from equipoise.report.plots import floats, heat_table, whole_numbers
 from equipoise.report.style import panels
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def draw_matrix(table: pd.DataFrame) -> "Figure":
     sites = table["test_site"].nunique()
     roomy = sites <= MOST_SITES_APART
     figure, axes = panels(4, 2 if sites <= 5 else 1, 1.1 + (0.5 if roomy else 0.32) * sites)
-    table = table.assign(text=[_cell(row, roomy) for _, row in table.iterrows()])
+    table = table.assign(text=[_cell(row, roomy) for row in records(table)])
     if not roomy:
         # The columns have room for a number, which the rows explain.
         number = {site: f"{n:2}" for n, site in enumerate(sorted(set(table["test_site"])), 1)}
@@ -48,41 +48,35 @@ def draw_matrix(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def draw_by_horizon(table: pd.DataFrame, colors: Colors) -> "Figure":
-    return _draw_lines(table, colors, 0.5, "{}")
+def draw_by_horizon(table: pd.DataFrame, results: Results) -> "Figure":
+    return _draw_lines(table, results, 0.5, "{}")
 
 
-def draw_differences(table: pd.DataFrame, colors: Colors) -> "Figure":
+def draw_differences(table: pd.DataFrame, results: Results) -> "Figure":
     shown = table[(table["reference"] == "combined") & (table["model"] != "indicators")]
-    return _draw_lines(shown, colors, 0.0, "{} minus\ncombined model’s")
+    return _draw_lines(shown, results, 0.0, "{} minus\ncombined model’s")
 
 
-def _draw_lines(table: pd.DataFrame, colors: Colors, level: float, label: str) -> "Figure":
-    from matplotlib.ticker import MaxNLocator
-
+def _draw_lines(table: pd.DataFrame, results: Results, level: float, label: str) -> "Figure":
+    colors = results.colors
     sites = sorted(table["test_site"].unique())
     crowded = len(sites) > MOST_SITES_APART
     figure, stacks = site_panels(sites, rows=2, height=2.1 if crowded else 2.6, sharey="row")
     marker = "o" if table["horizon"].nunique() == 1 else None
     for site, axes in stacks.items():
         rows = table[table["test_site"] == site]
-        rows = _own_and_median(rows) if crowded else rows
+        rows = _own_and_median(rows, results.counted) if crowded else rows
         for own, style in by_train_site(rows, {**colors, OTHER_SITES: NEUTRAL}):
             for model, line in own.sort_values("horizon").groupby("model"):
                 # A single horizon has no line to style, so its models get markers of their own.
                 shape = marker and _MARKERS[model]
                 for axis, area in zip(axes, _AREAS, strict=True):
-                    axis.plot(
-                        line["horizon"],
-                        floats(line[area]),
-                        LINE_STYLES[model],
-                        marker=shape,
-                        **style,
-                    )
+                    points = (line["horizon"], floats(line[area]), LINE_STYLES[model])
+                    axis.plot(*points, marker=shape, **style)
         for axis, area in zip(axes, _AREAS, strict=True):
             if area == "auroc" or not level:
                 axis.axhline(level, color=NEUTRAL, linewidth=0.8, zorder=1)
-            axis.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+            whole_numbers(axis)
             if sites.index(site) % MOST_SITES_APART == 0:
                 axis.set_ylabel(label.format(area.upper()))
         axes[1].set_xlabel("Hours before onset")
@@ -102,17 +96,17 @@ def _draw_lines(table: pd.DataFrame, colors: Colors, level: float, label: str) -
     return figure
 
 
-def _own_and_median(rows: pd.DataFrame) -> pd.DataFrame:
-    external = rows[rows["validity"] == "external"].astype(dict.fromkeys(_AREAS, float))
+def _own_and_median(rows: pd.DataFrame, counted: list[str]) -> pd.DataFrame:
+    external = rows[(rows["validity"] == EXTERNAL) & rows["train_site"].isin(counted)]
     median = external.groupby(["model", "horizon"], as_index=False)[list(_AREAS)].median()
-    median = median.assign(train_site=OTHER_SITES, validity="external")
-    return pd.concat([rows[rows["validity"] == "internal"], median])
+    median = median.assign(train_site=OTHER_SITES, validity=EXTERNAL)
+    return pd.concat([rows[rows["validity"] == INTERNAL], median])
 
 
-def _cell(row: pd.Series, roomy: bool) -> str:
+def _cell(row: dict[str, Any], roomy: bool) -> str:
     if pd.isna(row["auroc"]):
-        return ""
-    notes = {"*": row["few_cases"], "°": row["empty"], "†": row["validity"] == "overlapping"}
+        return "†" if row["validity"] == OVERLAPPING else ""
+    notes = {"*": row["few_cases"], "°": row["empty"]}
     marks = "".join(mark for mark, applies in notes.items() if applies)
     spread = f"\n{row['auroc_low']:.2f} to {row['auroc_high']:.2f}" if roomy else ""
     return f"{row['auroc']:.2f}{marks}{spread}"

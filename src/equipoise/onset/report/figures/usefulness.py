@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from equipoise.onset.figures.layout import (
+from equipoise.onset.evaluation import INTERNAL
+from equipoise.onset.report.figures.layout import (
     MOST_SITES_APART,
     Colors,
     add_legend,
     by_train_site,
-    floats,
     shown_colors,
     site_panels,
 )
 from equipoise.report.palette import NEUTRAL
-from equipoise.report.style import wrap
+from equipoise.report.plots import dots_and_intervals, floats, name_rows, side_by_side
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,13 +56,9 @@ def draw_net_benefit(table: pd.DataFrame, colors: Colors) -> "Figure":
     for site, (axis,) in stacks.items():
         rows = table[table["test_site"] == site]
         for own, style in by_train_site(rows, colors):
-            axis.plot(
-                100 * floats(own["threshold"]),
-                2400 * floats(own["net_benefit"]),
-                marker=".",
-                **style,
-            )
-        at_home = rows[rows["validity"] == "internal"]
+            shown = own.dropna(subset="net_benefit")
+            axis.plot(100 * shown["threshold"], 2400 * shown["net_benefit"], marker=".", **style)
+        at_home = rows[rows["validity"] == INTERNAL]
         always = (
             2400 * (at_home if len(at_home) else rows).groupby("threshold")["alert_always"].mean()
         )
@@ -86,18 +82,17 @@ def draw_subgroups(table: pd.DataFrame, colors: Colors) -> "Figure":
     for site, (axis,) in stacks.items():
         rows = table[table["test_site"] == site]
         if len(sites) > MOST_SITES_APART:
-            rows = rows[rows["validity"] == "internal"]
+            rows = rows[rows["validity"] == INTERNAL]
         groups = list(by_train_site(rows, colors))
         for number, (own, style) in enumerate(groups):
-            y = own["label"].map(labels.index) + 0.2 * (number - (len(groups) - 1) / 2)
-            axis.hlines(y, floats(own["auroc_low"]), floats(own["auroc_high"]), **style)
-            axis.plot(floats(own["auroc"]), y, "o", markersize=3.5, color=style["color"])
+            y = own["label"].map(labels.index) + side_by_side(number, len(groups))
+            dots_and_intervals(axis, own, "auroc", y, style["color"])
         for label in set(rows["label"]) - set(rows.dropna(subset="auroc")["label"]):
             axis.text(0.03, labels.index(label), "not shown", color=NEUTRAL, va="center", size=7)
         axis.axvline(0.5, **_GUIDE)
         axis.grid(visible=False, axis="y")
-        axis.set(xlim=(0, 1), ylim=(len(labels) - 0.5, -0.5), xlabel="AUROC")
-        axis.set_yticks(range(len(labels)), [wrap(label, 34, 1) for label in labels])
+        axis.set(xlim=(0, 1), xlabel="AUROC")
+        name_rows(axis, labels, 34, 1)
     add_legend(figure, shown_colors(table["train_site"], colors))
     return figure
 

@@ -1,0 +1,23 @@
+"""What a validating hospital sends back."""
+
+from equipoise.disclosure.summary import Shared
+from equipoise.onset.portable import PortableModel
+from equipoise.onset.report.cohort import count_exhibits
+from equipoise.onset.report.habits import habit_exhibits, habit_values
+from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.sentences import write_section
+
+_RESULTS = (
+    *("samples", "performance", "calibration", "subgroups", "hourly_performance"),
+    *("hourly_alerts", "hourly_calibration", "hourly_benefit"),
+)
+
+
+def external_section(
+    cohort: Shared, shared: Shared, model: PortableModel, context: ReportContext
+) -> Section:
+    results = [Exhibit(name, shared[name]) for name in _RESULTS if len(shared[name])]
+    exhibits = [*count_exhibits(cohort), *results, *habit_exhibits(shared)]
+    samples = shared["samples"].rename(columns={"site": "test_site"})
+    values = {"model": model, "quoted": shared["performance"].dropna(subset="auroc").merge(samples)}
+    return write_section(__name__, context, exhibits, values | habit_values(shared))

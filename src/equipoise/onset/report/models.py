@@ -1,0 +1,55 @@
+"""The saved models, with the methods, departures and TRIPOD items of this run."""
+
+from operator import attrgetter
+
+import pandas as pd
+
+from equipoise.disclosure.summary import Shared
+from equipoise.onset.portable import PortableModel
+from equipoise.onset.report.cohort import total
+from equipoise.onset.report.results import MODEL_LABELS, Results
+from equipoise.onset.settings import OnsetSettings
+from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.sentences import write_section
+
+# Parameters to which the paper gives a value.
+_STATED = (
+    *("treatment", "horizons", "headline_horizon", "cohort.min_age", "cohort.min_hours"),
+    *("cohort.max_hours", "cohort.washout", "cohort.untreated_deaths", "sampling.latest_share"),
+    *("sampling.folds", "fitting.select", "interpretation.alpha"),
+)
+
+
+def models_section(
+    models: Shared,
+    cohort: Shared,
+    shared: Shared,
+    settings: OnsetSettings,
+    context: ReportContext,
+    *,
+    paper: OnsetSettings,
+) -> Section:
+    results = Results(shared, context)
+    counts = (results.headline(shared["samples"]), cohort["cohorts"])
+    fitted_on, at_site = (table.set_index("site")["case_patients"] for table in counts)
+    cases = fitted_on.fillna(at_site).dropna()
+    files = {
+        name: PortableModel(**fields, simulated=context.simulated, case_patients=cases[site])
+        for name, fields in models.facts["files"].items()
+        if (site := fields["trained_at"]) in cases
+    }
+    listed = pd.DataFrame(
+        [(name, m.trained_at, MODEL_LABELS[m.model], len(m.terms)) for name, m in files.items()],
+        columns=["file", "site", "model", "variables"],
+    )
+    exhibit = Exhibit("models", listed, view=lambda table: table.rename(columns=str.capitalize))
+    stated = [(name, *map(attrgetter(name), (settings, paper))) for name in _STATED]
+    values = {
+        **models.facts,
+        **dict(settings),
+        "results": results,
+        "stays": total(cohort, "stays", "counted_modelled"),
+        "changed": [(name, used, theirs) for name, used, theirs in stated if used != theirs],
+    }
+    texts = {name: model.model_dump_json(indent=1) + "\n" for name, model in files.items()}
+    return write_section(__name__, context, [exhibit], values, files=texts)

@@ -1,0 +1,53 @@
+"""The shared tables of performance, as several sections read them."""
+
+import pandas as pd
+
+from equipoise.disclosure.summary import Shared
+from equipoise.onset.evaluation import INTERNAL, OVERLAPPING
+from equipoise.onset.models import BASELINE, POOLED
+from equipoise.report.section import ReportContext
+
+MODEL_LABELS = {
+    "combined": "Combined",
+    "adjusted": "Adjusted",
+    "physiologic": "Physiologic",
+    "indicators": "Indicators",
+    "time": "Time only",
+}
+
+
+class Results:
+    def __init__(self, shared: Shared, context: ReportContext) -> None:
+        self.controls, self.hours = shared.facts["controls"], shared.facts["hours"]
+        self.sites, self.counted = shared.facts["sites"], shared.facts["counted"]
+        self.colors = context.site_colors(self.sites)
+        rows, names = shared["performance"], {"site": "train_site"}
+        self.pooled = rows[rows["train_site"] == POOLED]
+        trained = shared["samples"].rename(columns=names | {"case_patients": "train_case_patients"})
+        trained = trained[["train_site", "controls", "horizon", "train_case_patients"]]
+        self.performance = rows[rows["train_site"] != POOLED].merge(trained, how="left")
+        """Under both kinds of controls, and with the baseline."""
+        self.main = self.headline(self.performance)
+        models = self.main[self.main["model"] != BASELINE]
+        self.unstable = list(models.loc[models["few_cases"], "train_site"].unique())
+
+    def configured(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["controls"] == self.controls]
+
+    def headline(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the headline horizon under the configured controls."""
+        return self.configured(table[table["horizon"] == self.hours])
+
+    def once(self, table: pd.DataFrame) -> pd.DataFrame:
+        """For totals and means: of two sites that may hold the same people, only one."""
+        sites = table[["train_site", "test_site"]]
+        return table[sites.isin([*self.counted, POOLED]).all(axis=1)]
+
+
+def pair_columns(table: pd.DataFrame) -> dict[str, pd.Series]:
+    """The first columns of a page table about pairs of sites."""
+    notes = table["validity"].map({INTERNAL: " (out of fold)", OVERLAPPING: " (not tested)"})
+    return {
+        "Trained at": table["train_site"],
+        "Tested at": table["test_site"] + notes.astype(object).fillna(""),
+    }

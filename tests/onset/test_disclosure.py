@@ -1,0 +1,128 @@
+"""A reader with all of the study's tables tries to work out the blanks."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from benchmarks.in_memory import exhibit_tables
+from tests.disclosure.recovery import cells, flow_equations, recoverable, table_one_equations
+from tests.onset.study import QUICK, inputs, run_study, settings, ward
+
+from equipoise.disclosure.rule import SmallCounts
+from equipoise.onset.hourly import ward_measures
+from equipoise.onset.measures import Predictions
+from equipoise.onset.portable import PortableModel
+
+SCENARIOS = [(0, "matched"), (1, "published"), (2, "matched"), (3, "published")]
+COUNTS = ("flow", "cohorts", "table_one", "samples")
+
+
+@cache
+def small_study(seed, controls, min_count=5):
+    """Two units, in which nobody has two stays: the reader's easiest case."""
+    rng = np.random.default_rng(seed)
+    stays, results = ward(220, seed, unit=np.repeat(["a", "b"], [130, 90]))
+    stays["died"], stays.loc[:1, "age"] = rng.random(220) < 0.06, 16
+    chosen = {"horizons": [4, 10, 12, 20], "controls": controls, "cohort": {"split_by": "unit"}}
+    data = inputs(stays, results[rng.random(220) < 0.93])
+    return run_study(data, min_count=min_count, **chosen, **QUICK)
+
+
+def equations(tables):
+    flow, cohorts, one, samples = (tables[name] for name in COUNTS)
+    found = flow_equations(flow) + table_one_equations(one, ["site", "outcome"])
+    found.append((cells(cohorts, "stays"), cells(flow.tail(1), "remaining", "flow")))
+    for site, own in cohorts.groupby("site"):
+
+        def described(query, site=site):
+            return cells(one[one["site"] == site].query(query), "stays", "table_one")
+
+        stays, cases = cells(own, "stays"), cells(own, "cases")
+        died = "variable == 'Died in hospital' and level == 'yes' and outcome == 'No onset'"
+        found += [
+            (described("variable == 'Total'"), stays),
+            (described("variable == 'Total' and outcome == 'Onset'"), cases),
+            (described(died), cells(own, "died_untreated")),
+        ]
+        for outcome in ("outcome == 'Onset'", "outcome == 'No onset'"):
+            measured = f"{outcome} and variable.str.startswith('Lactate m') and level == 'yes'"
+            value = f"{outcome} and variable.str.startswith('Lactate (')"
+            found.append((described(measured), described(value)))
+        for place in samples.index[samples["site"] == site]:
+            row = samples.loc[[place]]
+            kept, lost, controls, others = (
+                cells(row, f"{x}_rows{end}")
+                for x in ("case", "control")
+                for end in ("", "_left_out")
+            )
+            found += [(kept + lost, cases), (cells(row, "case_patients"), kept)]
+            if row["controls"].item() == "matched":
+                found.append((kept * 10, controls))
+            else:
+                found.append((kept + lost + controls + others, stays))
+    return found
+
+
+@pytest.mark.parametrize(("seed", "controls"), SCENARIOS)
+def test_no_blank_can_be_worked_out(seed, controls):
+    tables = exhibit_tables(small_study(seed, controls))
+    assert all(tables[name].isna().any(axis=None) for name in ("flow", "samples"))
+    assert tables["cohorts"][["stays", "cases"]].notna().all(axis=None)
+    assert tables["performance"]["auroc"].notna().all()
+    assert recoverable(equations(tables)) == {}
+
+
+@pytest.mark.parametrize(("seed", "controls"), SCENARIOS)
+def test_no_step_between_horizons_and_no_set_of_controls_is_small(seed, controls):
+    samples = exhibit_tables(small_study(seed, controls))["samples"]
+    for (_, kind), own in samples.groupby(["site", "controls"]):
+        for column in ("case_rows", "case_rows_left_out", "control_rows", "control_rows_left_out"):
+            counts = own[column].dropna() / (10 if kind == "matched" and "control" in column else 1)
+            assert not pd.concat([counts, counts.diff().abs()]).isin([1, 2, 3, 4]).any()
+
+
+@pytest.mark.parametrize(("seed", "controls"), SCENARIOS)
+def test_no_share_tells_a_blank_size(seed, controls):
+    tables = exhibit_tables(small_study(seed, controls))
+    sizes = tables["samples"].rename(columns={"site": "test_site"})
+    rows = pd.concat([tables["performance"], tables["controls"]]).merge(sizes)
+    hidden = rows[rows[["case_rows", "control_rows"]].isna().any(axis=1)]
+    unmatched = hidden[hidden["controls"] == "published"]
+    assert len(hidden)
+    assert unmatched["case_share"].isna().all()
+    assert unmatched.loc[unmatched["empty"], ["auprc", "brier", "ppv_at_50"]].isna().all(axis=None)
+
+
+def test_a_model_file_holds_only_a_count_that_is_shown_anyway():
+    stays, results = ward(150)
+    stays.loc[stays["onset"].dropna().index[:2], "onset"] = 6.5
+    study = run_study(inputs(stays, results), horizons=[6], **QUICK)
+    tables, files = exhibit_tables(study), study["onset_models_section"].files
+    assert tables["samples"]["case_patients"].isna().all()
+    counts = {PortableModel.model_validate_json(text).case_patients for text in files.values()}
+    assert counts == {stays["onset"].count()}
+
+
+def test_a_model_of_too_few_cases_is_not_shared():
+    study = small_study(0, "matched", min_count=40)
+    tables = exhibit_tables(study)
+    assert not study["onset_models_section"].files
+    assert tables["coefficients"].empty
+    assert tables["performance"]["auroc"].isna().all()
+    assert not study["onset_transfer_section"].findings
+
+
+def test_a_min_count_of_1_shows_everything():
+    tables = exhibit_tables(small_study(1, "published", min_count=1))
+    columns = {"table_one": ["stays"], "performance": ["auprc", "case_share"]}
+    for name in (*COUNTS, "performance", "hourly_alerts", "hourly_benefit"):
+        assert tables[name][columns.get(name, list(tables[name]))].notna().all(axis=None), name
+
+
+def test_a_threshold_is_set_against_the_last_one_that_can_be_shown():
+    risk = np.repeat([0.15, 0.25, 0.35, 0.45, 0.55, 0.05], [6, 2, 2, 2, 7, 50])
+    made = Predictions(risk, risk, risk > 0.1, np.arange(69))
+    chosen = settings(evaluation={"risk_thresholds": [0.1, 0.2, 0.3, 0.4, 0.5]}).evaluation
+    rows = ward_measures(made, made.persons, chosen, SmallCounts(5))["hourly_benefit"]
+    assert [row["_step_patients"] for row in rows] == [19, 6, 2, 4, 6]
