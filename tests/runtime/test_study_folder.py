@@ -13,7 +13,10 @@ from equipoise.parameters import load_parameters
 from equipoise.runtime.configuration import LayeredConfigLoader
 from equipoise.shipped import SHIPPED_GITIGNORE
 
-SUFFIXES = "csv tsv txt csv.gz tsv.bz2 txt.zst csv.lz4 parquet pq xlsx sas7bdat xpt dta"
+SUFFIXES = (
+    "csv tsv txt csv.gz tsv.bz2 txt.zst csv.lz4 parquet pq "
+    "xlsx xlsm xlsb xls ods sas7bdat xpt dta sav"
+)
 
 
 @pytest.fixture

@@ -39,14 +39,14 @@ class Provenance:
     sites: Sequence[str]
     simulated: bool
     environment: str
-    options: str | None
-    """What `kedro run` needs to repeat the run, quoted for a shell; None if that is not known."""
     seed: int
     min_count: int
     data_fingerprint: str
     code_version: str
     libraries: Mapping[str, str]
     parameters: Mapping[str, str]
+    options: str | None = ""
+    """What `kedro run` needs to repeat the run, quoted for a shell; None if that is not known."""
 
 
 def render_report(outcomes: Mapping[str, PipelineOutcome], run: Provenance) -> str:
