@@ -132,6 +132,9 @@ treatment_variation:
     max_selected: 5
 
   models:
+    # Ours. `fast` does the steps of RFECV and RFE with a faster solver, and can end on other
+    # variables where they nearly tie. The paper's is `scikit-learn`.
+    selector: fast
     # The paper's. Folds of RFECV; also those of the comparison out of sample.
     folds: 5
     # Ours. Both use a sample of patients with at most this many admissions.

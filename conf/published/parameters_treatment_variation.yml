@@ -12,6 +12,8 @@ treatment_variation:
     # The levels that the paper names. Its expert chose 22: set `level` to do likewise.
     compared: [10, 17, 22, 36]
     min_patients: 1
+  models:
+    selector: scikit-learn
   prognosis:
     outcome: stayed_on_one_regimen
     better_than: half

@@ -1,12 +1,10 @@
 """The DLBCL cohort, from made-up rows in MIMIC-IV's layout through the real reader."""
 
-from types import SimpleNamespace
-
-import ibis
 import numpy as np
 import pandas as pd
 import pytest
-from tests.regimens.study import TABLES, exhibit, run_study
+from benchmarks.in_memory import canonical_inputs, exhibit_tables
+from tests.regimens.study import run_study
 from tests.sources.native_sites import at, mimic_iv, settings, table, write
 
 from equipoise.errors import InputError
@@ -81,9 +79,7 @@ def records(tmp_path_factory):
     labels = table("itemid label", [*labels, (58888, "Unheard Of")], fluid="Blood")
     tables["hosp/d_labitems"] = pd.concat([tables["hosp/d_labitems"], labels])
     folder = write(tmp_path_factory.mktemp("dlbcl") / "site", tables)
-    canonical = harmonise(find_sites(folder, settings()), settings())
-    events = {name: ibis.memtable(getattr(canonical, name).to_pyarrow()) for name in TABLES[1:]}
-    return SimpleNamespace(admissions=canonical.admissions, **events)
+    return canonical_inputs(harmonise(find_sites(folder, settings()), settings()))
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +98,7 @@ def known(study, admission_id):
 
 
 def test_every_lost_admission_is_counted_with_its_reason(study):
-    flow = exhibit(study, "flow")
+    flow = study["regimen_cohort"].flow
     assert flow["excluded"].tolist() == [0, 3 + 2, 1, 1, 1, 1]  # 3 are the other patients'
     kept = set(study["regimen_cohort"].admissions["admission_id"].astype(int))
     assert set(STORIES) - kept == {301, 601, 404, 304, 303, 501}
@@ -154,8 +150,15 @@ def test_the_published_cohort_is_wider(records):
 
 def test_another_disease_declines_with_the_count_and_keeps_its_flow(records):
     study = run_study(records, {"diagnoses": ["E11.9"]})
-    assert 'has 0 admissions, and needs 22. "No diagnosis E119" removed 36' in study["declined"][0]
-    assert exhibit(study, "flow")["remaining"].iloc[-1] == 0
+    assert 'has 0 admissions, and needs 22. Too few were left by "No diag' in study["declined"][0]
+    assert exhibit_tables(study)["flow"]["remaining"].iloc[-1] == 0
+
+
+def test_a_cohort_of_a_few_declines_without_giving_their_number(records):
+    study = run_study(records, {"diagnoses": ["C8590"]})
+    assert "has too few admissions, and needs 22." in study["declined"][0]
+    assert pd.isna(exhibit_tables(study)["flow"]["remaining"].iloc[-1])
+    assert np.isnan(study["regimen_cohort_section"].metrics["regimens/patients"])
 
 
 def test_administrations_outrank_orders_and_odd_units_are_no_doses():

@@ -11,9 +11,12 @@ from sklearn.linear_model import LogisticRegression
 from equipoise.parameters import load_parameters
 from equipoise.regimens.design import build_design
 from equipoise.regimens.factors import find_factors
-from equipoise.regimens.recipe import held_out_r2, run_recipe, select_columns
+from equipoise.regimens.held_out import held_out_r2
+from equipoise.regimens.recipe import fit_multinomial
+from equipoise.regimens.selection import select_columns
 from equipoise.regimens.sites import compare_sites
 from equipoise.regimens.variables import Variable
+from equipoise.stats.multinomial import MultinomialFolds
 
 SETTINGS = load_parameters().treatment_variation
 
@@ -113,38 +116,57 @@ def test_filters_and_imputation():
     assert design.columns["contrast"][1].endswith("-fold rise")
 
 
-def test_selection_is_scikit_learns():
+@pytest.mark.parametrize("env", ["base", "published"])
+def test_selection_is_scikit_learns(env):
     x, y = three_classes()
-    expected = RFECV(LogisticRegression(tol=1e-8), cv=5).fit(x, y).get_support(indices=True)
-    assert select_columns(x, y, 5).tolist() == expected.tolist()
+    expected = RFECV(LogisticRegression(), cv=5).fit(x, y).get_support(indices=True)
+    models = load_parameters(env=env).treatment_variation.models
+    assert select_columns(x, y, models).tolist() == expected.tolist()
+    assert select_columns(x[:, :1], y, models).tolist() == [0]
 
 
-def test_the_multinomial_model_and_pseudo_r2_are_statsmodels():
+def test_the_fast_solver_gives_scikit_learns_model_in_each_fold():
     x, y = three_classes()
-    recipe = run_recipe(x, y, np.ones(len(y), bool), 5)
-    fit = sm.MNLogit(y, sm.add_constant(x[:, recipe.selected])).fit(disp=False)
+    training = np.arange(len(y)) % 3 != np.arange(3)[:, None]
+    model = MultinomialFolds(x, y, training)
+    model.fit(4.0)
+    for rows, found in zip(training, model.coefficients, strict=True):
+        expected = LogisticRegression(C=1 / 4, tol=1e-8).fit(x[rows], y[rows]).coef_
+        assert found[:, 1:] == pytest.approx(expected, abs=0.005)
+
+
+def test_the_multinomial_model_and_pseudo_r2_are_those_of_newtons_method():
+    x, y = three_classes()
+    found, fit = fit_multinomial(x, y), sm.MNLogit(y, sm.add_constant(x)).fit(disp=False)
     cox_snell = 1 - np.exp(-fit.llr / len(y))
     nagelkerke = cox_snell / (1 - np.exp(2 * fit.llnull / len(y)))
-    assert recipe.slopes == pytest.approx(fit.params[1:].T, abs=1e-3)
-    assert recipe.p == pytest.approx(fit.pvalues[1:].T, abs=1e-3)
-    assert list(recipe.pseudo_r2.values()) == pytest.approx(
+    assert found.slopes == pytest.approx(fit.params[1:].T, abs=1e-5)
+    assert found.p == pytest.approx(fit.pvalues[1:].T, abs=1e-5)
+    assert list(found.pseudo_r2.values()) == pytest.approx(
         [fit.prsquared, cox_snell, nagelkerke], abs=1e-5
     )
 
 
-def test_the_multinomial_model_survives_separation():
+def test_a_term_without_a_finite_estimate_is_blank_and_the_others_stand():
     x, y = three_classes(columns=3)
-    x[:, 0] = y == 2
-    recipe = run_recipe(x, y, np.ones(len(y), bool), 5)
-    assert np.isfinite([recipe.slopes, recipe.p]).all()
+    trait = (np.arange(len(y)) % 9 == 0) & (y != 2)
+    found = fit_multinomial(np.column_stack([x, trait, np.zeros(len(y))]), y)
+    assert np.isnan([found.slopes, found.p]).tolist() == [[[0, 0, 0, 0, 1], [0, 0, 0, 1, 1]]] * 2
+
+    # A class that one column picks out leaves a plain logistic regression of the other two.
+    found = fit_multinomial(np.column_stack([x, y == 2]), y)
+    rest = sm.Logit(y[y < 2], sm.add_constant(x[y < 2])).fit(disp=False)
+    assert found.slopes[0, :3] == pytest.approx(rest.params[1:], abs=1e-4)
+    assert found.p[0, :3] == pytest.approx(rest.pvalues[1:], abs=1e-4)
+    assert np.isnan(found.slopes[1]).all()
 
 
 def test_held_out_patients_reward_signal_and_not_memory():
     x, y = three_classes(300, 40)
     rows = np.repeat(np.arange(300), 3)
-    signal, margin = held_out_r2(x[rows], y[rows], rows, 5, 0)
+    signal, error = held_out_r2(x[rows], y[rows], rows, 5, 0)
     noise, _ = held_out_r2(x[rows, 3:], y[rows], rows, 5, 0)
-    assert signal - margin > 0.01 > noise
+    assert signal - 2 * error > 0.01 > noise
 
 
 @pytest.mark.parametrize("habit", [0, 1])

@@ -64,6 +64,9 @@ def test_small_counts_get_an_exact_test_and_numbers_a_rank_test():
     assert (few.low, few.high) == pytest.approx(stats.binomtest(3, 8).proportion_ci())
     assert compare((rows % 3 == 0) * 1.0, rows < 50, 5).test == "χ²"
     days = compare(rows * 1.0, rows < 30, 5)
+    assert (days.low, days.high) == pytest.approx(
+        stats.ttest_1samp(rows[:30], 0).confidence_interval()
+    )
     assert (days.test, days.rate, days.higher) == ("Mann-Whitney", 14.5, False)
     assert np.isnan(compare(rows * 1.0, rows < 4, 5).p)
 

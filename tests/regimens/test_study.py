@@ -1,12 +1,12 @@
 """The whole pipeline, on simulated and on real records."""
 
-from types import SimpleNamespace
+import re
 
 import pandas as pd
 import pytest
-from benchmarks.in_memory import read_back
+from benchmarks.in_memory import canonical_inputs, exhibit_tables, read_back, sections
 from sklearn.metrics import adjusted_rand_score
-from tests.regimens.study import TABLES, exhibit, run_study, sections
+from tests.regimens.study import run_study
 
 from equipoise.parameters import load_parameters
 from equipoise.report.storage import save_section
@@ -27,10 +27,12 @@ def simulated():
 
 @pytest.fixture(scope="module")
 def records(simulated, tmp_path_factory):
-    canonical = read_back({"ward": simulated.tables}, tmp_path_factory.mktemp("ward"))
-    tables = {name: getattr(canonical, name) for name in TABLES}
-    sites = (canonical.admissions["patient"] % 2).map({0: "north", 1: "south"})
-    return SimpleNamespace(**tables | {"admissions": canonical.admissions.assign(site=sites)})
+    tables = canonical_inputs(
+        read_back({"ward": simulated.tables}, tmp_path_factory.mktemp("ward"))
+    )
+    sites = (tables["admissions"]["patient"] % 2).map({0: "north", 1: "south"})
+    notes = pd.DataFrame({"site": ["north", "south"], "overlaps": [[], []]})
+    return tables | {"admissions": tables["admissions"].assign(site=sites), "site_notes": notes}
 
 
 @pytest.fixture(scope="module")
@@ -50,15 +52,15 @@ def test_the_simulators_regimens_come_back_under_their_names(study, simulated):
 
 
 def test_the_simulators_factors_and_risks_are_found(study):
-    factors = exhibit(study, "factors").query("headline").set_index(["label", "variable"])
+    factors = exhibit_tables(study)["factors"].query("headline").set_index(["label", "variable"])
     assert factors.loc[("R-ICE", "ldh"), "significant"]
     assert factors.loc[("R-EPOCH", "age"), "high"] < 1
-    verdicts = exhibit(study, "prognosis").query("chosen").set_index("label")["verdict"]
+    verdicts = exhibit_tables(study)["prognosis"].query("chosen").set_index("label")["verdict"]
     assert verdicts[["R-CHOP", "R-ICE"]].tolist() == ["better", "worse"]
 
 
 def test_the_tables_have_the_promised_columns(study):
-    levels, factors = exhibit(study, "levels"), exhibit(study, "factors")
+    levels, factors = exhibit_tables(study)["levels"], exhibit_tables(study)["factors"]
     assert levels["level"].is_unique
     assert levels["chosen"].sum() == 1
     measures = ["match", "uncertainty", "insights", "mcfadden", "cox_snell", "nagelkerke", "better"]
@@ -66,7 +68,32 @@ def test_the_tables_have_the_promised_columns(study):
     assert set(factors["pool"]) == {"A", "B", "C"}
     assert factors[["odds_ratio", "low", "high", "q", "significant"]].notna().all(axis=None)
     assert factors["p_published"].notna().any()
-    assert len(exhibit(study, "methods")) == 6
+    assert len(exhibit_tables(study)["methods"]) == 6
+
+
+def test_table_one_describes_the_chosen_groups(study):
+    rows = study["regimen_cohort"].admissions
+    groups = study["treatment_groups"].query("chosen")["label"].to_numpy()
+    table = exhibit_tables(study)["table_one"].set_index(["variable", "regimen"]).sort_index()
+    assert (
+        table.loc[("Age (years)", "R-ICE"), "median"].item()
+        == rows["age"][groups == "R-ICE"].median()
+    )
+    sizes = table.loc["Total", "admissions"]
+    assert sizes["All"] == sizes.drop("All").sum() == 605
+    assert sizes["Other"] == (~pd.Series(groups).isin(sizes.index)).sum() > 0
+
+
+def test_of_two_sites_that_may_hold_the_same_people_the_larger_is_studied(records):
+    notes = records["site_notes"].assign(overlaps=[["south"], ["north"]])
+    apart, overlapping = (
+        run_study(tables, until=["regimen_cohort"])["regimen_cohort"]
+        for tables in (records, records | {"site_notes": notes})
+    )
+    larger = apart.admissions.groupby("site")["person"].nunique().idxmax()
+    assert set(overlapping.admissions["site"]) == {larger}
+    assert set(overlapping.doses["admission"]) == set(overlapping.admissions["admission"])
+    assert len(overlapping.labs) == (apart.admissions["site"] == larger).sum()
 
 
 def test_saved_sections_hold_no_id_and_no_small_count(study, tmp_path, recwarn):
@@ -76,25 +103,27 @@ def test_saved_sections_hold_no_id_and_no_small_count(study, tmp_path, recwarn):
     assert not recwarn.list
     for file in (*tmp_path.glob("*.json"), *tmp_path.glob("*.svg"), *tmp_path.glob("*.csv")):
         assert "dlbcl-" not in file.read_text()
-        if file.suffix == ".csv" and file.stem != "flow":
+        if file.suffix == ".csv":
             counts = pd.read_csv(file).filter(regex="patients$|events$")
             assert not counts.isin([1, 2, 3, 4]).any(axis=None), file.name
 
 
-@pytest.mark.parametrize("admissions", [45, 90])
-def test_a_small_cohort_reports_what_it_can(records, admissions):
-    few = SimpleNamespace(**vars(records) | {"admissions": records.admissions.head(admissions)})
-    study = run_study(few, QUICK | {"levels": {"compared": []}})
+@pytest.mark.parametrize(("admissions", "min_count"), [(45, 5), (90, 20), (45, 100)])
+def test_a_small_cohort_reports_what_it_can(records, admissions, min_count, tmp_path):
+    few = records | {"admissions": records["admissions"].head(admissions)}
+    study = run_study(few, QUICK | {"levels": {"compared": []}}, min_count=min_count)
     assert {"regimen_groups_section", "regimen_prognosis_section"} <= set(study)
-    for section in sections(study).values():
-        for item in section.exhibits:
-            if item.view and len(item.table):
-                assert len(item.view(item.shareable(5)).columns)
+    for name, section in sections(study).items():
+        save_section(section, tmp_path / f"{name}.json")
+        words = [*section.findings, *section.limits, *(x.caption for x in section.exhibits)]
+        assert not re.search(r"\bnan\b|<NA>|\(\)| [.,;]", " ".join(words))
 
 
 def test_antibiotic_regimens_of_the_mimic_iv_demo(real_data):
     settings = load_parameters().data_engineering
-    records = harmonise(find_sites(real_data / "native" / "mimic-iv", settings), settings)
+    records = canonical_inputs(
+        harmonise(find_sites(real_data / "native" / "mimic-iv", settings), settings)
+    )
     assert "has 0 admissions" in run_study(records)["declined"][0]
     study = run_study(records, QUICK, "icu_antibiotics", until=["treatment_groups"])
     assert "cefazolin" in set(study["treatment_groups"].query("chosen")["label"])
@@ -102,7 +131,8 @@ def test_antibiotic_regimens_of_the_mimic_iv_demo(real_data):
 
 def test_the_same_records_at_two_sites_are_no_more_patients(simulated, tmp_path):
     twice = read_back({"one": simulated.tables, "copy": simulated.tables}, tmp_path)
-    study = run_study(twice, QUICK | {"levels": {"compared": []}})
+    until = ["treatment_groups", "variable_pools", "regimen_prognosis"]
+    study = run_study(canonical_inputs(twice), QUICK, until=until)
     assert len(study["treatment_groups"].query("chosen")) == 2 * 605
     assert len(set(study["variable_pools"].patients)) == 221
     assert (

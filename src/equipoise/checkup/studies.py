@@ -33,7 +33,8 @@ def count_cohorts(tables: Canonical, parameters: Parameters) -> StudyCounts:
     treated = studied[studied["stay"].isin(treatment.records["stay"])]
     regimen_cohort = regimens.select_cohort(
         *(tables.admissions, tables.diagnoses, tables.treatments, tables.procedures),
-        *(tables.measurements, varied.diagnoses, varied.treatments, varied.cohort),
+        *(tables.measurements, tables.site_notes),
+        *(varied.diagnoses, varied.treatments, varied.cohort),
     )
     rules = parameters.onset_generalization.cohort
     if rules.split_by not in stays.columns:  # another site may have it

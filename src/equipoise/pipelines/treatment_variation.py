@@ -1,33 +1,52 @@
 """Which regimens are given, to whom, and with what outcome."""
 
+from collections.abc import Callable
+
 from kedro.pipeline import Node, Pipeline
 
+from equipoise.disclosure.summary import Summary
+from equipoise.pipelines.wiring import SEED, SMALL_COUNTS, reported, summarised
 from equipoise.regimens.cohort import select_cohort
 from equipoise.regimens.comparison import compare_levels
 from equipoise.regimens.design import build_design
 from equipoise.regimens.factors import find_factors
+from equipoise.regimens.held_out import score_out_of_sample
 from equipoise.regimens.labels import label_groups
 from equipoise.regimens.levels import assign_groups, choose_levels
 from equipoise.regimens.methods import compare_methods, sweep_k_means
 from equipoise.regimens.profiles import lab_profiles, univariate_tests
 from equipoise.regimens.prognosis import compare_prognosis
-from equipoise.regimens.recipe import fit_published_models, score_out_of_sample
-from equipoise.regimens.sections.clustering import clustering_section
-from equipoise.regimens.sections.cohort import cohort_section
-from equipoise.regimens.sections.factors import factors_section
-from equipoise.regimens.sections.groups import groups_section
-from equipoise.regimens.sections.levels import levels_section
-from equipoise.regimens.sections.prognosis import prognosis_section
-from equipoise.regimens.sections.sites import sites_section
-from equipoise.regimens.sections.variables import variables_section
+from equipoise.regimens.recipe import fit_published_models
+from equipoise.regimens.report.clustering import clustering_section
+from equipoise.regimens.report.cohort import cohort_section
+from equipoise.regimens.report.factors import factors_section
+from equipoise.regimens.report.groups import groups_section
+from equipoise.regimens.report.levels import levels_section
+from equipoise.regimens.report.patients import patients_section
+from equipoise.regimens.report.prognosis import prognosis_section
+from equipoise.regimens.report.sites import sites_section
+from equipoise.regimens.report.variables import variables_section
 from equipoise.regimens.sites import compare_sites
+from equipoise.regimens.summaries.cohort import summarise_cohort, summarise_patients
+from equipoise.regimens.summaries.comparisons import summarise_prognosis, summarise_sites
+from equipoise.regimens.summaries.factors import (
+    summarise_factors,
+    summarise_levels,
+    summarise_variables,
+)
+from equipoise.regimens.summaries.groups import summarise_clustering, summarise_groups
+from equipoise.regimens.summaries.sizes import summarise_sizes
 from equipoise.regimens.tree import bootstrap_stability, grow_tree
 from equipoise.regimens.variables import describe_patients
 from equipoise.regimens.vectors import scale_treatments
+from equipoise.report.section import Section
+
+_COHORT, _LEVELS, _TREE = "regimen_cohort", "regimen_levels", "regimen_tree"
+_VECTORS, _POOLS, _SIZES = "treatment_vectors", "variable_pools", "regimen_sizes_shared"
 
 
 def create_pipeline() -> Pipeline:
-    nodes = [*_groups(), *_factors_and_prognosis(), *sections()]
+    nodes = [*_groups(), *_factors_and_prognosis(), *_summaries(), *sections()]
     return Pipeline(nodes, namespace="treatment_variation", prefix_datasets_with_namespace=False)
 
 
@@ -36,57 +55,49 @@ def _own(name: str) -> str:
 
 
 def _groups() -> list[Node]:
+    records = ["admissions", "diagnoses", "treatments", "procedures", "measurements"]
     return [
         Node(
             select_cohort,
-            [
-                "admissions",
-                "diagnoses",
-                "treatments",
-                "procedures",
-                "measurements",
-                _own("diagnoses"),
-                _own("treatments"),
-                _own("cohort"),
-            ],
-            "regimen_cohort",
+            [*records, "site_notes", *map(_own, ["diagnoses", "treatments", "cohort"])],
+            _COHORT,
             name="select_treated_admissions",
         ),
         Node(
             scale_treatments,
-            ["regimen_cohort", _own("clustering"), _own("labels")],
-            "treatment_vectors",
+            [_COHORT, _own("clustering"), _own("labels")],
+            _VECTORS,
             name="scale_treatments",
         ),
         Node(
             grow_tree,
-            ["treatment_vectors", _own("clustering"), "params:seed"],
-            "regimen_tree",
+            [_VECTORS, _own("clustering"), SEED],
+            _TREE,
             name="cluster_treatments",
         ),
         Node(
             sweep_k_means,
-            ["regimen_tree", "treatment_vectors", _own("clustering"), "params:seed"],
+            [_TREE, _VECTORS, _own("clustering"), SEED],
             "k_means_curve",
             name="find_elbow",
         ),
         Node(
             bootstrap_stability,
-            ["regimen_tree", "treatment_vectors", _own("clustering"), "params:seed"],
+            [_TREE, _VECTORS, _own("clustering"), SEED],
             "group_stability",
             name="bootstrap_groups",
         ),
         Node(
             label_groups,
-            ["regimen_tree", "treatment_vectors", _own("labels")],
+            [_TREE, _VECTORS, _own("labels")],
             "group_labels",
             name="label_groups",
         ),
         Node(
             choose_levels,
             [
-                "regimen_tree",
-                "treatment_vectors",
+                _TREE,
+                _VECTORS,
                 "group_labels",
                 "group_stability",
                 "k_means_curve",
@@ -94,18 +105,18 @@ def _groups() -> list[Node]:
                 _own("levels"),
                 _own("labels"),
             ],
-            "regimen_levels",
+            _LEVELS,
             name="choose_level",
         ),
         Node(
             assign_groups,
-            ["regimen_cohort", "regimen_levels"],
+            [_COHORT, _LEVELS],
             "treatment_groups",
             name="assign_groups",
         ),
         Node(
             compare_methods,
-            ["treatment_vectors", "regimen_levels", _own("clustering"), "params:seed"],
+            [_VECTORS, _LEVELS, _own("clustering"), SEED],
             "clustering_methods",
             name="compare_six_methods",
         ),
@@ -116,76 +127,63 @@ def _factors_and_prognosis() -> list[Node]:
     return [
         Node(
             describe_patients,
-            ["regimen_cohort", "admissions", "diagnoses", _own("variables")],
+            [_COHORT, "admissions", "diagnoses", _own("variables")],
             "patient_variables",
             name="describe_patients",
         ),
         Node(
             build_design,
-            ["regimen_cohort", "patient_variables", _own("variables")],
-            "variable_pools",
+            [_COHORT, "patient_variables", _own("variables")],
+            _POOLS,
             name="filter_and_impute",
         ),
         Node(
             univariate_tests,
-            [
-                "regimen_cohort",
-                "patient_variables",
-                "regimen_levels",
-                _own("variables"),
-                "params:seed",
-            ],
+            [_COHORT, "patient_variables", _LEVELS, _own("variables"), SEED],
             "univariate_tests",
             name="test_single_variables",
         ),
         Node(
             lab_profiles,
-            ["regimen_cohort", "patient_variables", "regimen_levels"],
+            [_COHORT, "patient_variables", _LEVELS],
             "lab_profiles",
             name="set_labs_against_normal",
         ),
         Node(
             fit_published_models,
-            ["variable_pools", "regimen_levels", _own("models"), "params:seed"],
+            [_POOLS, _LEVELS, _own("models"), SEED],
             "multinomial_models",
             name="select_and_fit_multinomial",
         ),
         Node(
             score_out_of_sample,
-            ["variable_pools", "regimen_levels", _own("models"), "params:seed"],
+            [_POOLS, _LEVELS, _own("models"), SEED],
             "held_out_pool_scores",
             name="cross_validate_pools",
         ),
         Node(
             find_factors,
-            ["variable_pools", "regimen_levels", _own("factors")],
+            [_POOLS, _LEVELS, _own("factors")],
             "regimen_factors",
             name="test_factors",
         ),
         Node(
             compare_prognosis,
-            ["regimen_cohort", "admissions", "regimen_levels", _own("prognosis"), _own("levels")],
+            [_COHORT, "admissions", _LEVELS, _own("prognosis"), _own("levels")],
             "regimen_prognosis",
             name="compare_prognosis",
         ),
         Node(
             compare_sites,
-            [
-                "regimen_cohort",
-                "variable_pools",
-                "regimen_levels",
-                "regimen_factors",
-                _own("factors"),
-                _own("levels"),
-            ],
+            [_COHORT, _POOLS, _LEVELS, "regimen_factors", _own("factors"), _own("levels")],
             "regimens_by_site",
             name="compare_sites",
         ),
         Node(
             compare_levels,
             [
-                "regimen_levels",
-                "variable_pools",
+                _LEVELS,
+                _POOLS,
                 "regimen_factors",
                 "multinomial_models",
                 "held_out_pool_scores",
@@ -197,87 +195,41 @@ def _factors_and_prognosis() -> list[Node]:
     ]
 
 
-def sections() -> list[Node]:
+def _summaries() -> list[Node]:
+    inputs: dict[Callable[..., Summary], list[str]] = {
+        summarise_cohort: [_COHORT],
+        summarise_sizes: [_TREE, _LEVELS],
+        summarise_groups: [_VECTORS, _TREE, _LEVELS, _SIZES, SMALL_COUNTS],
+        summarise_patients: [_COHORT, "patient_variables", _LEVELS, _SIZES, SMALL_COUNTS],
+        summarise_clustering: ["k_means_curve", "clustering_methods", SMALL_COUNTS],
+        summarise_variables: [_POOLS, "univariate_tests", "lab_profiles", _SIZES],
+        summarise_factors: ["regimen_factors", "multinomial_models", _LEVELS, _SIZES],
+        summarise_prognosis: ["regimen_prognosis", _LEVELS, "regimen_sizes_summary"],
+        summarise_levels: ["level_measures"],
+        summarise_sites: ["regimens_by_site", "regimen_cohort_summary", "regimen_sizes_summary"],
+    }
     return [
-        Node(
-            cohort_section,
-            ["regimen_cohort", _own("diagnoses"), _own("cohort"), "report_context"],
-            "regimen_cohort_section",
-            name="report_cohort",
-        ),
-        Node(
-            groups_section,
-            [
-                "treatment_vectors",
-                "regimen_tree",
-                "regimen_levels",
-                _own("clustering"),
-                _own("labels"),
-                _own("levels"),
-                "report_context",
-            ],
-            "regimen_groups_section",
-            name="report_regimens",
-        ),
-        Node(
-            clustering_section,
-            ["k_means_curve", "clustering_methods", "regimen_levels", "report_context"],
-            "regimen_clustering_section",
-            name="report_clustering",
-        ),
-        Node(
-            variables_section,
-            [
-                "variable_pools",
-                "univariate_tests",
-                "lab_profiles",
-                _own("variables"),
-                "report_context",
-            ],
-            "regimen_variables_section",
-            name="report_variables",
-        ),
-        Node(
-            factors_section,
-            [
-                "regimen_factors",
-                "multinomial_models",
-                "regimen_levels",
-                _own("factors"),
-                _own("models"),
-                "report_context",
-            ],
-            "regimen_factors_section",
-            name="report_factors",
-        ),
-        Node(
-            prognosis_section,
-            [
-                "regimen_prognosis",
-                "regimen_tree",
-                "regimen_levels",
-                _own("prognosis"),
-                "report_context",
-            ],
-            "regimen_prognosis_section",
-            name="report_prognosis",
-        ),
-        Node(
-            levels_section,
-            [
-                "level_measures",
-                "regimen_factors",
-                _own("factors.pool"),
-                _own("models"),
-                "report_context",
-            ],
-            "regimen_levels_section",
-            name="report_levels",
-        ),
-        Node(
-            sites_section,
-            ["regimens_by_site", "report_context"],
-            "regimen_sites_section",
-            name="report_sites",
-        ),
+        node
+        for step, own in inputs.items()
+        for node in summarised(step, own, step.__name__.replace("summarise", "regimen"))
+    ]
+
+
+def sections() -> list[Node]:
+    def section(write: Callable[..., Section], shared: str, parameters: str = "") -> Node:
+        """Named after the first of the `shared` summaries."""
+        inputs = [f"regimen_{name}_shared" for name in shared.split()]
+        name = inputs[0].removesuffix("_shared")
+        return reported(write, [*inputs, *map(_own, parameters.split())], name)
+
+    return [
+        section(cohort_section, "cohort", "diagnoses cohort"),
+        section(groups_section, "groups sizes cohort", "clustering labels levels"),
+        section(patients_section, "patients"),
+        section(clustering_section, "clustering groups sizes cohort", "clustering"),
+        section(variables_section, "variables sizes", "variables"),
+        section(factors_section, "factors sizes", "factors models"),
+        section(prognosis_section, "prognosis sizes cohort", "prognosis"),
+        section(levels_section, "levels factors groups sizes", "factors.pool models"),
+        section(sites_section, "sites sizes"),
     ]

@@ -7,6 +7,7 @@ import ibis
 import pandas as pd
 
 from equipoise.cohorts.flow import Flow
+from equipoise.cohorts.people import exclude_overlap
 from equipoise.errors import TooFewDataError
 from equipoise.features.timeline import histories
 from equipoise.regimens.exposure import adjuvant_hosts, listed_records, mean_doses
@@ -35,13 +36,13 @@ class Cohort:
     def require_enough(self) -> None:
         if len(self.admissions) >= FEWEST_ADMISSIONS:
             return
-        steps = self.flow.groupby(["step", "reason"], as_index=False)[["excluded", "remaining"]]
-        totals = steps.sum()
-        step = totals[totals["remaining"] < FEWEST_ADMISSIONS].iloc[0]
-        cause = f' "{step["reason"]}" removed {step["excluded"]:,}.' if step["step"] else ""
+        left = self.flow.groupby(["step", "reason"])["remaining"].sum()
+        step, reason = left.index[left < FEWEST_ADMISSIONS][0]
+        cause = f' Too few were left by "{reason}".' if step else ""
+        # The report prints this, so it gives no count that the flow may have to hide.
         raise TooFewDataError(
-            f"The regimen cohort has {len(self.admissions)} admissions, and needs "
-            f"{FEWEST_ADMISSIONS}.{cause} The lists treatment_variation.diagnoses and "
+            f"The regimen cohort has {'too few' if len(self.admissions) else 0} admissions, and "
+            f"needs {FEWEST_ADMISSIONS}.{cause} The lists treatment_variation.diagnoses and "
             "treatment_variation.treatments define the disease."
         )
 
@@ -52,6 +53,7 @@ def select_cohort(
     treatments: ibis.Table,
     procedures: ibis.Table,
     measurements: ibis.Table,
+    site_notes: pd.DataFrame,
     prefixes: Sequence[str],
     listed: Sequence[str],
     settings: CohortSettings,
@@ -97,7 +99,7 @@ def select_cohort(
     labs = _last_labs(measurements, rows)
     if settings.require_labs:
         flow.exclude(labs.isna().all(axis=1).to_numpy(), "No laboratory result before treatment")
-    kept = flow.rows["admission"].to_numpy()
+    kept = exclude_overlap(flow, site_notes)["admission"].to_numpy()
     return Cohort(
         admissions=rows.loc[kept].reset_index(drop=True),
         doses=mean_doses(records[records["admission"].isin(kept)]),

@@ -1,4 +1,4 @@
-"""The paper's measures for every compared level and pool."""
+"""The paper's measures of the models, for every compared level and pool."""
 
 import pandas as pd
 
@@ -36,7 +36,6 @@ def compare_levels(
     verdicts = prognosis.loc[prognosis["decides"], ["level", "verdict"]]
     verdicts = verdicts.assign(**{name: verdicts["verdict"] == name for name in (BETTER, WORSE)})
     for part in (
-        levels.scores,
         published.fits,
         held_out,
         picked.agg(published_variables=("variable", "nunique"), insights=("unexpected", "mean")),
@@ -47,10 +46,3 @@ def compare_levels(
     for count in ("published_variables", "significant_variables"):
         table[count] = table[count].fillna(0).where(table["variables"].notna()).astype("Int64")
     return table.astype({"variables": "Int64", "selected": "Int64"})
-
-
-def first_appearances(factors: pd.DataFrame) -> pd.DataFrame:
-    """Going from the finest level to the coarsest, where each variable is first significant."""
-    clear = factors[factors["significant"]].sort_values(["level", "q"], ascending=[False, True])
-    columns = ["pool", "level", "variable", "name", "contrast", "label", "odds_ratio", "strength"]
-    return clear.drop_duplicates(["pool", "variable"])[[*columns, "patients"]]

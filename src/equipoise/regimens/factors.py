@@ -16,6 +16,7 @@ from equipoise.regimens.design import POOLS, Design
 from equipoise.regimens.levels import Levels
 from equipoise.regimens.settings import FactorSettings
 from equipoise.stats.clustered import ClusteredOutcome
+from equipoise.stats.multiplicity import q_values
 
 Columns = tuple[int, ...]
 
@@ -62,8 +63,7 @@ def find_factors(design: Design, levels: Levels, settings: FactorSettings) -> Fa
             f"Factors need a variable and a group that is large enough to model; there are "
             f"{len(design.columns)} and {levels.groups['modelled'].sum()}."
         )
-    groups = levels.groups[["level", "group", "label", "patients"]]
-    return Factors(pd.concat(families, ignore_index=True).merge(groups), adjusters)
+    return Factors(pd.concat(families, ignore_index=True), adjusters)
 
 
 def _judge_family(
@@ -73,8 +73,6 @@ def _judge_family(
     settings: FactorSettings,
 ) -> pd.DataFrame:
     """Benjamini-Hochberg over all groups and variables, and what each group could have shown."""
-    from scipy.stats import false_discovery_control
-
     family = pd.concat(table.assign(group=group) for group, table in tables.items())
     outcomes = {g: ClusteredOutcome(np.equal(members, g), design.patients) for g in tables}
     continuous = family.index.unique()[design.columns["continuous"][family.index.unique()]]
@@ -82,7 +80,7 @@ def _judge_family(
     correlation = float(np.median(repeats)) if len(repeats) else 1.0
     alpha = settings.false_discovery_rate / len(family)
     detectable = {g: own.detectable_odds_ratio(alpha, correlation) for g, own in outcomes.items()}
-    q = false_discovery_control(family["p"])
+    q = q_values(family["p"])
     family = family.assign(
         q=q,
         significant=q <= settings.false_discovery_rate,

@@ -66,9 +66,6 @@ def choose_levels(
             "described": rule.described(table, tree.groups(k)),
             **_match(at, tree, k, elbow),
             "uncertainty": table.loc[table["uncertain"], "admissions"].sum(),
-            "uncertain_patients": len(
-                set(treatments.patients[table["uncertain"].to_numpy()[tree.groups(k) - 1]])
-            ),
             "stability": np.average(table["stability"], weights=table["admissions"]),
             "modelled_groups": table["modelled"].sum(),
         }

@@ -18,16 +18,6 @@ def first_admissions(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values(["admitted", "admission"]).drop_duplicates("person").sort_index()
 
 
-def outcome_name(settings: PrognosisSettings) -> str:
-    return {
-        "death": f"recorded death within {settings.death_days:g} days",
-        "readmission": f"readmission within {settings.readmission_days:g} days",
-        "stayed_on_one_regimen": "stayed on one regimen"
-        + (" that was not salvage" if settings.salvage_counts_as_change else ""),
-        "died": "death in hospital",
-    }.get(settings.outcome, settings.outcome.replace("_", " "))
-
-
 def follow(
     first: pd.DataFrame, admissions: pd.DataFrame, outcome: str, settings: PrognosisSettings
 ) -> pd.DataFrame:

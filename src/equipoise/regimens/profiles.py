@@ -12,6 +12,7 @@ from equipoise.regimens.levels import Levels
 from equipoise.regimens.outcomes import first_admissions
 from equipoise.regimens.settings import VariableSettings
 from equipoise.regimens.variables import Variable
+from equipoise.stats.multiplicity import q_values
 
 _SHUFFLES = 999
 
@@ -27,8 +28,6 @@ def univariate_tests(
 
     `p_published` treats admissions as independent. `p` uses each patient's first admission.
     """
-    from scipy.stats import false_discovery_control
-
     members, patients = levels.members[levels.chosen], cohort.admissions["person"].to_numpy()
     modelled = np.isin(members, levels.modelled(levels.chosen)["group"])
     first = cohort.admissions.index.isin(first_admissions(cohort.admissions[modelled]).index)
@@ -47,7 +46,7 @@ def univariate_tests(
         test = "χ²" if variable.is_category else "Kruskal-Wallis"
         rows.append((variable.key, test, published, ours))
     table = pd.DataFrame(rows, columns=["variable", "test", "p_published", "p"]).dropna()
-    return table.assign(q=false_discovery_control(table["p"].astype(float)))
+    return table.assign(q=q_values(table["p"]))
 
 
 def lab_profiles(cohort: Cohort, variables: Sequence[Variable], levels: Levels) -> pd.DataFrame:
@@ -57,13 +56,13 @@ def lab_profiles(cohort: Cohort, variables: Sequence[Variable], levels: Levels) 
     for lab in (variable for variable in variables if variable.kind == "lab"):
         known = lab.values.notna().to_numpy()
         values, group_of, who = lab.values.to_numpy()[known], members[known], patients[known]
-        for group, label in groups[["group", "label"]].itertuples(index=False):
+        for group in groups["group"]:
             inside = group_of == group
             if inside.any() and not inside.all():
                 sides = [(len(pd.unique(who[s])), values[s].mean()) for s in (inside, ~inside)]
-                about = (group, label, lab.key, lab.name, lab.unit)
+                about = (group, lab.key, lab.name, lab.unit)
                 rows.append((*about, *sides[0], *sides[1], *(lab.normal or (np.nan, np.nan))))
-    about_columns = ["group", "label", "variable", "name", "unit"]
+    about_columns = ["group", "variable", "name", "unit"]
     means = ["patients", "mean", "other_patients", "other_mean", "normal_low", "normal_high"]
     table = pd.DataFrame(rows, columns=about_columns + means)
     mean, low, high = table["mean"], table["normal_low"], table["normal_high"]

@@ -1,6 +1,7 @@
 """How the patients of each group fared beside all other patients. These are associations."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,11 @@ from equipoise.regimens.cohort import Cohort
 from equipoise.regimens.levels import Levels
 from equipoise.regimens.outcomes import first_admissions, follow
 from equipoise.regimens.settings import LevelSettings, PrognosisSettings
+from equipoise.stats.multiplicity import q_values
 
 STAYED, TRANSPLANT = "stayed_on_one_regimen", "transplant_or_salvage"
 BETTER, WORSE, UNCLEAR, UNTESTED = "better", "worse", "no clear difference", "too few patients"
+BY_RANKS = "Mann-Whitney"
 
 _SMALL_EXPECTED_COUNT = 5
 
@@ -22,12 +25,12 @@ class Comparison:
     """One group's patients against the rest. For a numeric outcome, the rates are means."""
 
     patients: int
-    events: float = np.nan
+    events: float
+    other_patients: int
+    other_events: float
     rate: float = np.nan
     low: float = np.nan
     high: float = np.nan
-    other_patients: float = np.nan
-    other_events: float = np.nan
     other_rate: float = np.nan
     test: str = ""
     p: float = np.nan
@@ -79,46 +82,38 @@ def compare_prognosis(
                 outcome=name,
                 decides=name == settings.outcome,
                 group=groups["group"].to_numpy(),
-                label=groups["label"].to_numpy(),
                 median_follow_up_days=_medians(follow_up, inside, groups["group"].to_numpy()),
             )
             tables.append(_judge(table, higher_is_better, settings))
     table = pd.concat(tables, ignore_index=True)
-    keys = ["level", "outcome", "decides", "group", "label"]
+    keys = ["level", "outcome", "decides", "group"]
     return table[[*keys, *table.columns.drop(keys)]]
 
 
 def compare(values: Floats, inside: Bools, min_patients: int) -> Comparison:
     """By χ², by Fisher's exact test where a count is small, or by ranks for a numeric outcome."""
     from scipy import stats
+    from statsmodels.stats.proportion import proportion_confint
+    from statsmodels.stats.weightstats import DescrStatsW
 
     known = np.isfinite(values)
     own, others = values[known & inside], values[known & ~inside]
+    is_binary = np.isin(values[known], (0, 1)).all()
+    events, other_events = (side.sum() if is_binary else np.nan for side in (own, others))
+    counted = partial(Comparison, len(own), events, len(others), other_events)
     if min(len(own), len(others)) < min_patients:
-        return Comparison(len(own))
-    if not np.isin(values[known], (0, 1)).all():
-        ranks = stats.mannwhitneyu(own, others)
-        margin = stats.t.ppf(0.975, len(own) - 1) * stats.sem(own) if len(own) > 1 else np.nan
-        return Comparison(
-            *(len(own), np.nan, own.mean(), own.mean() - margin, own.mean() + margin),
-            *(len(others), np.nan, others.mean()),
-            test="Mann-Whitney",
-            p=ranks.pvalue,
-            higher=ranks.statistic > len(own) * len(others) / 2,
-        )
-    counts = np.array([[side.sum(), len(side) - side.sum()] for side in (own, others)], int)
-    exact = stats.contingency.expected_freq(counts).min() < _SMALL_EXPECTED_COUNT
-    test = stats.fisher_exact(counts) if exact else stats.chi2_contingency(counts)
-    events, rest = counts[0]
-    low = stats.beta.ppf(0.025, events, rest + 1) if events else 0.0
-    high = stats.beta.ppf(0.975, events + 1, rest) if rest else 1.0
-    return Comparison(
-        *(len(own), events, own.mean(), low, high),
-        *(len(others), counts[1, 0], others.mean()),
-        test="Fisher" if exact else "χ²",
-        p=test.pvalue,
-        higher=own.mean() > others.mean(),
-    )
+        return counted()
+    if is_binary:
+        counts = np.array([[side.sum(), len(side) - side.sum()] for side in (own, others)], int)
+        exact = stats.contingency.expected_freq(counts).min() < _SMALL_EXPECTED_COUNT
+        name, test = ("Fisher", stats.fisher_exact) if exact else ("χ²", stats.chi2_contingency)
+        p, higher = test(counts).pvalue, own.mean() > others.mean()
+        low, high = proportion_confint(events, len(own), method="beta")
+    else:
+        name, (ranks, p) = BY_RANKS, stats.mannwhitneyu(own, others)
+        higher = ranks > len(own) * len(others) / 2
+        low, high = DescrStatsW(own).tconfint_mean() if len(own) > 1 else (np.nan, np.nan)
+    return counted(own.mean(), low, high, others.mean(), name, p, higher)
 
 
 def _medians(values: Floats, inside: Bools, groups: Ints) -> list[float]:
@@ -128,11 +123,8 @@ def _medians(values: Floats, inside: Bools, groups: Ints) -> list[float]:
 def _judge(
     table: pd.DataFrame, higher_is_better: bool, settings: PrognosisSettings
 ) -> pd.DataFrame:
-    from scipy.stats import false_discovery_control
-
     tested, higher = table["p"].notna(), table.pop("higher")
-    table["q"] = np.nan
-    table.loc[tested, "q"] = false_discovery_control(table.loc[tested, "p"])
+    table["q"] = q_values(table["p"])
     differs = table["q" if settings.correct else "p"] <= settings.alpha
     if settings.better_than == "half":
         higher = higher.where(table["events"].isna(), table["rate"] > 0.5)

@@ -101,6 +101,7 @@ class FactorSettings(Settings):
 
 
 class ModelSettings(Settings):
+    selector: Literal["fast", "scikit-learn"]
     folds: int = Field(ge=2, le=10)
     sample: int = Field(ge=200)
 

@@ -12,6 +12,7 @@ from equipoise.regimens.factors import Factors
 from equipoise.regimens.levels import Levels
 from equipoise.regimens.settings import FactorSettings, LevelSettings
 from equipoise.stats.clustered import ClusteredOutcome
+from equipoise.stats.multiplicity import q_values
 
 
 def compare_sites(
@@ -26,9 +27,7 @@ def compare_sites(
 
     Every site is tested against the others, given the variables of the group's own model.
     """
-    from scipy.stats import false_discovery_control
-
-    by_site = cohort.admissions.groupby("site")["patient"].agg(["size", "nunique"])
+    by_site = cohort.admissions.groupby("site")["person"].agg(["size", "nunique"])
     large = (by_site["size"] >= sizes.min_admissions) & (by_site["nunique"] >= sizes.min_patients)
     names, groups = by_site.index[large], levels.modelled(levels.chosen)
     rows = cohort.admissions["site"].isin(names).to_numpy()
@@ -42,7 +41,7 @@ def compare_sites(
             )
     at_site = cohort.admissions["site"].to_numpy()[rows, None] == names.to_numpy()
     tables = []
-    for group, label, size in groups[["group", "label", "patients"]].itertuples(index=False):
+    for group in groups["group"]:
         outcome = ClusteredOutcome(members == group, patients)
         columns = factors.adjusters.get((levels.chosen, settings.pool, group), ())
         x = design.values[np.ix_(rows, np.array(columns, int))]
@@ -50,8 +49,6 @@ def compare_sites(
         tables.append(
             _standardised_shares(outcome, x, at_site * 1.0).assign(
                 group=group,
-                label=label,
-                group_patients=size,
                 site=names,
                 admissions=given.sum(axis=0),
                 patients=[len(np.unique(patients[own])) for own in given.T],
@@ -60,9 +57,9 @@ def compare_sites(
             )
         )
     table = pd.concat(tables, ignore_index=True)
-    table["q"] = false_discovery_control(table["p"])
+    table["q"] = q_values(table["p"])
     table["significant"] = table["q"] <= settings.false_discovery_rate
-    first = ["group", "label", "site", "admissions", "patients", "share"]
+    first = ["group", "site", "admissions", "patients", "share"]
     return table[[*first, *table.columns.drop(first)]]
 
 

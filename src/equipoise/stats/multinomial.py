@@ -2,6 +2,7 @@
 
 Recursive elimination refits one model thousands of times. Here the folds share each pass over
 the data, a fit starts from the last, and the parameters are whitened by an approximate Hessian.
+It only selects and predicts: no estimate or test that is reported comes from here.
 """
 
 import numpy as np
@@ -46,7 +47,7 @@ class MultinomialFolds:
         self.coefficients[folds, :, weakest + 1] = 0
         self.active = self.active[self.active != weakest[:, None]].reshape(len(folds), -1)
 
-    def fit(self, penalty: float, tolerance: float = 1e-3) -> None:
+    def fit(self, penalty: float, tolerance: float = 0.01) -> None:
         """Minimise minus the log-likelihood plus `penalty` times half the squared slopes.
 
         The tolerance is roughly in standard errors.
@@ -74,22 +75,6 @@ class MultinomialFolds:
             objective, np.zeros(scale.size), method="L-BFGS-B", jac=True, options=options
         )
         self.coefficients = unwhiten(best.x)
-
-    def contrasts(self, penalty: float) -> tuple[Floats, Floats]:
-        """The first fold's slopes of each later class against class 0, and their Wald errors."""
-        risks = self._risks(self.coefficients)[0][0, 1:]
-        classes, terms = len(risks), len(self._design)
-        hessian = np.zeros((classes * terms, classes * terms))
-        for first in range(0, len(self._y), 2000):
-            design, risk = self._design[:, first : first + 2000], risks[:, first : first + 2000]
-            spread = risk[:, None] * design
-            flat = spread.reshape(len(hessian), -1)
-            hessian -= flat @ flat.T
-            for own, block in enumerate(spread @ design.T):
-                hessian[own * terms : (own + 1) * terms, own * terms : (own + 1) * terms] += block
-        hessian += np.kron(np.eye(classes) - 1 / (classes + 1), np.eye(terms)) * (penalty + 1e-9)
-        errors = np.sqrt(np.diag(np.linalg.inv(hessian))).reshape(classes, terms)
-        return (self.coefficients[0, 1:] - self.coefficients[0, 0])[:, 1:], errors[:, 1:]
 
     def _risks(self, beta: Floats) -> tuple[Floats, float]:
         """Probabilities, 0 in held-out rows, and the training rows' summed log-normaliser."""

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from equipoise.regimens.figures.common import whole_numbers
 from equipoise.report.palette import NEUTRAL, PALETTE
+from equipoise.report.plots import whole_numbers
 from equipoise.report.style import panels
 
 if TYPE_CHECKING:
@@ -42,14 +42,14 @@ def draw_k_means(table: pd.DataFrame) -> "Figure":
 def draw_projection(table: pd.DataFrame, methods: Sequence[str]) -> "Figure":
     figure, axes = panels(len(methods), height=2.4, sharex=True, sharey=True)
     for axis, method in zip(axes, methods, strict=True):
-        cells = table[table["method"] == method].sort_values("admissions", ascending=False)
+        cells = table[table["method"] == method].sort_values("share", ascending=False)
         colors = {
             group: PALETTE[n % len(PALETTE)] for n, group in enumerate(cells["group"].unique())
         }
         axis.scatter(
             cells["pc1"],
             cells["pc2"],
-            s=6 + 420 * cells["admissions"].astype(float) / table["admissions"].max(),
+            s=6 + 420 * cells["share"] / max(table["share"].max(), 0.01),
             c=[NEUTRAL if group < 0 else colors[group] for group in cells["group"]],
             alpha=0.75,
             edgecolors="white",

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from equipoise.regimens.figures.common import as_percent, whole_numbers
 from equipoise.report.palette import NEUTRAL
+from equipoise.report.plots import as_percent, whole_numbers
 from equipoise.report.style import panels
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from equipoise.model import Floats
-from equipoise.regimens.figures.common import HIDDEN, ROW, as_percent, name_rows
+from equipoise.report.formats import records
 from equipoise.report.palette import NEUTRAL, PALETTE
+from equipoise.report.plots import ROW, as_percent, name_rows
 from equipoise.report.style import PAGE_WIDTH, panels, wrap
 
 if TYPE_CHECKING:
@@ -21,17 +22,12 @@ def draw_groups(table: pd.DataFrame, min_stability: float) -> "Figure":
     colors = np.where(groups["modelled"], PALETTE[0], NEUTRAL).tolist()
     bars = size.barh(rows, groups["share"].fillna(0), 0.7, color=colors)
     right = 1.45 * np.nan_to_num(groups["share"].max(), nan=1)
-    texts = []
-    for row in groups.itertuples():
-        text = "" if pd.isna(row.patients) else f"{row.admissions:,} ({row.patients:,} patients)"
-        if text and row.often_with:
-            text = wrap(f"{text}; with {row.often_with}", int(72 * (1 - row.share / right)))
-        texts.append(text)
+    texts = [_beside_bar(row, right) for row in records(groups)]
     for note in size.bar_label(bars, texts, padding=3, fontsize=7.5, linespacing=1.0):
         note.set_in_layout(False)
     size.set(xlabel="Admissions", xlim=(0, right))
     as_percent(size)
-    name_rows(size, groups["label"].fillna(HIDDEN))
+    name_rows(size, groups["label"])
     stability.scatter(groups["stability"], rows, c=colors, s=22, clip_on=False)
     stability.axvline(min_stability, color=NEUTRAL, linestyle="--", linewidth=0.8)
     stability.set(xlabel="Stability", xlim=(0, 1.03))
@@ -39,6 +35,16 @@ def draw_groups(table: pd.DataFrame, min_stability: float) -> "Figure":
     stability.grid(axis="y")
     stability.set_axisbelow(True)
     return figure
+
+
+def _beside_bar(row: dict[str, Any], right: float) -> str:
+    if pd.isna(row["label"]):
+        return ""
+    text, room = "Size hidden", 1.0
+    if pd.notna(row["share"]):
+        text = f"{row['admissions']:,} ({row['patients']:,} patients)"
+        room -= row["share"] / right
+    return wrap(f"{text}; with {row['often_with']}" if row["often_with"] else text, int(72 * room))
 
 
 def draw_heatmap(table: pd.DataFrame, cut: float) -> "Figure":
@@ -53,11 +59,11 @@ def draw_heatmap(table: pd.DataFrame, cut: float) -> "Figure":
         2, 2, width_ratios=[1, 6], height_ratios=[0.7, height]
     )
     shares = table["share"].to_numpy(float).reshape(len(groups), -1)
-    colors = colormaps["Blues"].with_extremes(bad="#D9D9D9")
+    colors = colormaps["Blues"].with_extremes(bad="#E6E6E6")
     image = cells.imshow(shares, colors, vmin=0, vmax=1, aspect="auto", interpolation="none")
     names = [wrap(name, 32, 1) for name in treatments["treatment"]]
     cells.set_xticks(range(len(names)), names, rotation=90, fontsize=7.5)
-    name_rows(cells, groups["label"].fillna(HIDDEN), 38)
+    name_rows(cells, groups["label"], 38)
     cells.yaxis.tick_right()
     cells.tick_params(length=0)
     cells.set_ylim(len(groups) - 0.5, -0.5)

@@ -1,13 +1,14 @@
 """Outcomes by group, and the Sankey diagram of the levels."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from equipoise.regimens.figures.common import ROW, as_percent, name_rows
-from equipoise.regimens.prognosis import BETTER, UNCLEAR, UNTESTED, WORSE
+from equipoise.regimens.prognosis import BETTER, BY_RANKS, UNCLEAR, UNTESTED, WORSE
 from equipoise.report import palette
+from equipoise.report.plots import ROW, as_percent, dots_and_intervals, name_rows
 from equipoise.report.style import PAGE_WIDTH, panels, wrap
 
 if TYPE_CHECKING:
@@ -23,20 +24,20 @@ _BANDS = 2.6  # inches for all admissions
 _NODE = 0.03  # half of a node's width, in columns
 
 
+def tested(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["chosen"] & (table["verdict"] != UNTESTED)]
+
+
 def draw_outcomes(table: pd.DataFrame, name: str) -> "Figure":
-    shown = table[table["chosen"] & (table["verdict"] != UNTESTED)].dropna(subset="label")
+    shown = tested(table).dropna(subset="label")
     shown = shown[shown["rate"].notna() | (shown["verdict"] != UNCLEAR)].reset_index(drop=True)
     figure, (axis,) = panels(height=ROW * len(shown) + 1.3)
     for verdict, rows in shown.groupby("verdict"):
-        color = _COLORS[str(verdict)]
-        axis.hlines(rows.index, rows["low"], rows["high"], color=color)
-        axis.plot(rows["rate"], rows.index, "o", color=color, label=str(verdict).capitalize())
+        blank = f"{verdict}; the rate would show a small count"
+        color, label = _COLORS[str(verdict)], str(verdict).capitalize()
+        dots_and_intervals(axis, rows, "rate", rows.index, color, label=label, blank=blank)
     axis.plot(shown["other_rate"], shown.index, "|", color="black", label="All other patients")
-    for row in shown[shown["rate"].isna()].itertuples():
-        text = f"{row.verdict}; a count is too small to show the rate"
-        place = axis.get_yaxis_transform()
-        axis.text(0.01, row.Index, text, transform=place, va="center", color="#555", fontsize=7.5)
-    numeric = (shown["test"] == "Mann-Whitney").any()
+    numeric = (shown["test"] == BY_RANKS).any()
     axis.set_xlabel(f"Mean {name}" if numeric else f"Patients with the outcome: {name}")
     if not numeric:
         as_percent(axis)
@@ -46,11 +47,11 @@ def draw_outcomes(table: pd.DataFrame, name: str) -> "Figure":
     return figure
 
 
-def draw_sankey(table: pd.DataFrame, chosen: int) -> "Figure":
+def draw_sankey(table: pd.DataFrame, chosen: int, total: float) -> "Figure":
     from matplotlib.patches import Patch
 
     levels = list(table["level"].unique())
-    nodes = _stack(table)
+    nodes = _stack(table, _widths(table, chosen, total) / total)
     height = nodes["bottom"].max() + ROW / 2
     figure, (axis,) = panels(height=height + 0.9)
     width = int(14.5 * PAGE_WIDTH / (len(levels) + 0.6))
@@ -86,11 +87,29 @@ def draw_sankey(table: pd.DataFrame, chosen: int) -> "Figure":
     return figure
 
 
-def _stack(table: pd.DataFrame) -> pd.DataFrame:
+def _widths(table: pd.DataFrame, chosen: int, total: float) -> pd.Series:
+    """Admissions. Named groups of hidden size share what their siblings leave of their parent."""
+    widths, levels = table["admissions"].astype(float), sorted(set(table["level"]))
+    place = levels.index(chosen)
+    at = {level: table[table["level"] == level] for level in levels}
+    whole = pd.Series({0: total})
+    for level in levels[place:]:
+        rows = at[level]
+        parent = rows["joins"] if level > chosen else rows["group"] * 0
+        own, named = widths[rows.index], rows["label"].notna()
+        left = parent.map(whole) - own.groupby(parent).transform("sum")
+        sharing = (own.isna() & named).groupby(parent).transform("sum").clip(lower=1)
+        widths[rows.index] = own.fillna(named * left.clip(lower=0) / sharing)
+        whole = widths[rows.index].set_axis(rows["group"])
+    for coarser, level in reversed(list(pairwise(levels[: place + 1]))):
+        merged = widths[at[level].index].groupby(at[level]["joins"]).sum()
+        widths[at[coarser].index] = at[coarser]["group"].map(merged)
+    return widths
+
+
+def _stack(table: pd.DataFrame, shares: pd.Series) -> pd.DataFrame:
     """Each node's top and bottom in inches. A thin node still gets room for its label."""
-    admissions = table["admissions"].astype(float).fillna(0)
-    total = max(admissions.groupby(table["level"]).sum().max(), 1)
-    size = (_BANDS * admissions / total).clip(lower=0.008)
+    size = (_BANDS * shares.fillna(0)).clip(lower=0.008)
     slot = (size + 0.08).clip(lower=ROW * table["label"].notna())
     by_level = slot.groupby(table["level"])
     stretch = by_level.sum().max() / by_level.transform("sum")

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from equipoise.regimens.figures.common import ROW, name_rows
 from equipoise.report.palette import NEUTRAL, PALETTE
+from equipoise.report.plots import ROW, dots_and_intervals, name_rows
 from equipoise.report.style import panels, wrap
 
 if TYPE_CHECKING:
@@ -35,13 +35,11 @@ def draw_factors(table: pd.DataFrame) -> "Figure":
     )
     shown = shown.sort_values("group", kind="stable").reset_index(drop=True)
     figure, (axis,) = panels(height=ROW * 1.25 * len(shown) + 1)
-    color = PALETTE[0] if len(clear) else NEUTRAL
     ends = shown[["low", "odds_ratio", "high"]].clip(1 / _WIDEST_RATIO, _WIDEST_RATIO)
-    axis.hlines(shown.index, ends["low"], ends["high"], color=color)
-    face = color if len(clear) else "white"
-    axis.plot(ends["odds_ratio"], shown.index, "o", color=color, markerfacecolor=face)
+    color = NEUTRAL if clear.empty else PALETTE[0]
+    dots_and_intervals(axis, ends, "odds_ratio", color=color, filled=not clear.empty)
     axis.axvline(1, color="#333333", linewidth=0.8)
-    reach = max(ends["high"].max(), 1 / ends["low"].min(), 2.0) if len(shown) else 2.0
+    reach = max(ends["high"].max(), 1 / ends["low"].min(), 2.0)
     steps = [1.5, 2, 3] if reach < 4 else [2, 3, 5, 10] if reach < 12 else [3, 10, 30, 100]
     ticks = [1, *steps, *(1 / step for step in steps)]
     axis.set(xscale="log", xlabel="Odds ratio: the regimen against all other admissions")
@@ -66,7 +64,7 @@ def draw_factors(table: pd.DataFrame) -> "Figure":
 
 
 def draw_labs(table: pd.DataFrame, variables: Sequence[str]) -> "Figure":
-    groups = table.dropna(subset="label").drop_duplicates("group").sort_values("group").head(16)
+    groups = table.dropna(subset="mean").drop_duplicates("group").sort_values("group").head(16)
     figure, axes = panels(len(variables), height=ROW * len(groups) + 0.8, sharey=True)
     for axis, variable in zip(axes, variables, strict=True):
         rows = table[table["variable"] == variable]

@@ -1,1 +1,0 @@
-"""The study's parts of the report."""

@@ -1,0 +1,63 @@
+"""The patients' variables, the factors, and the measures of the models."""
+
+import pandas as pd
+
+from equipoise.disclosure.summary import Shared, Summary, Table
+from equipoise.regimens.design import POOLS, Design
+from equipoise.regimens.factors import Factors, strength
+from equipoise.regimens.levels import Levels
+from equipoise.regimens.recipe import PublishedModels
+from equipoise.regimens.summaries.sizes import GROUP, is_unsized
+
+STRONG = 3  # an odds ratio that a group should be able to show
+
+_ESTIMATES = ["odds_ratio", "low", "high", "p_published", "q", "significant", "p", "strength"]
+_ABOUT = ["name", "contrast", "step", "adjusted_for", "detectable_odds_ratio"]
+_TERM = ["level", "pool", "group", "variable"]
+
+
+def summarise_variables(
+    design: Design, univariate: pd.DataFrame, labs: pd.DataFrame, sizes: Shared
+) -> Summary:
+    variables = design.screening.merge(univariate, how="left").sort_values("p", kind="stable")
+    labs = labs.rename(columns={"patients": "_patients", "other_patients": "_others"})
+    labs = labs.assign(level=sizes.facts["chosen"])
+    # Beside the mean of all admissions, a group's means give its size.
+    labs.loc[is_unsized(labs, sizes), ["mean", "other_mean", "position"]] = None
+    means = ["mean", "other_mean", "position"]
+    return Summary(
+        [
+            Table("variables", variables, {"known_patients": ["missing", "p_published", "p", "q"]}),
+            Table("labs", labs, dict.fromkeys(["_patients", "_others"], means)),
+        ],
+        facts={"terms": {pool: len(design.pool(pool)) for pool in POOLS}},
+    )
+
+
+def summarise_factors(
+    factors: Factors, published: PublishedModels, levels: Levels, sizes: Shared
+) -> Summary:
+    patients = levels.groups[GROUP].assign(_patients=levels.groups["patients"])
+    numbers = {"level": "int64", "group": "int64", "odds_ratio": float, "p_published": float}
+    terms = published.terms.astype(numbers)
+    rows = factors.table.merge(terms[[*_TERM, "p_published"]], how="left")
+    rows = rows.sort_values([*_TERM[:3], "p"])[[*_TERM, *_ESTIMATES, *_ABOUT]].merge(patients)
+    terms = terms.merge(rows[[*_TERM, "name", "contrast", "_patients"]])
+    terms["strength"] = pd.Series(strength(terms["odds_ratio"])).where(terms["odds_ratio"].notna())
+    is_strong = (rows["level"] == levels.chosen) & (rows["detectable_odds_ratio"] <= STRONG)
+    strong = rows[is_strong].groupby("pool")["group"].nunique().to_dict()
+    # This follows from the group's size.
+    rows.loc[is_unsized(rows, sizes), "detectable_odds_ratio"] = None
+    return Summary(
+        [
+            Table("factors", rows, {"_patients": _ESTIMATES}),
+            Table("multinomial", terms, {"_patients": ["odds_ratio", "p_published", "strength"]}),
+        ],
+        facts={"groups_with_power": strong},
+    )
+
+
+def summarise_levels(measures: pd.DataFrame) -> Summary:
+    """In full, the ratio of these two would give the entropy of the groups' sizes."""
+    rounded = {name: measures[name].astype(float).round(3) for name in ("cox_snell", "nagelkerke")}
+    return Summary([Table("measures", measures.assign(**rounded))])
