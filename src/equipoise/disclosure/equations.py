@@ -17,6 +17,7 @@ from equipoise.model import Bools, Floats, Ints
 
 _LEFT_OVER = ""  # the table of what a sum's parts leave over, which is never shown
 _LEAST_COST = 1e-3  # of moving a blank, so that no more of them move than must
+_EXACT_COST = 1e3  # so that many other counts go before one more exact total does
 
 
 class Cell(NamedTuple):
@@ -95,7 +96,11 @@ class Equations:
                 change = self._solve(places, places == target, shift, floor, blank[places])
                 if change is not None:
                     return places[change != 0], change[change != 0]
-        return np.empty(0, int), np.empty(0)
+        # What the reader can tell leaves no other value. At least no plain subtraction gives it.
+        links = abs(self._matrix)
+        beside = (links.T @ links[:, [target]]).toarray().ravel() > 0
+        places = np.flatnonzero(beside & ~fixed & ~blank & self._evident[target])
+        return places, np.zeros(len(places))
 
     def _solve(
         self, places: Ints, is_target: Bools, shift: float, floor: int, blank: Bools
@@ -112,7 +117,9 @@ class Equations:
         # Each count has a rise and a fall. Large counts cost more: they tell the reader more.
         ends = np.concatenate([is_target * max(shift, 0), is_target * max(-shift, 0)])
         most = np.concatenate([headroom, room])
-        cost = np.where(blank, _LEAST_COST, 1 + np.log1p(values))
+        cost = np.where(
+            blank, _LEAST_COST, 1 + np.log1p(values) + _EXACT_COST * self._exact[places]
+        )
         constraints = [LinearConstraint(hstack([matrix, -matrix]), 0, 0)]
         if not floor:
             constraints.append(LinearConstraint(np.append(values == 0, 0 * values), 1))
