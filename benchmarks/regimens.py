@@ -1,7 +1,7 @@
 """treatment_variation at the paper's size beside a plain scikit-learn and statsmodels script.
 
-Both cluster, sweep k-means, compare six methods, and run RFECV, RFE and the multinomial regression
-for every level and pool, with the published settings.
+Both cluster, sweep k-means, compare six methods, and run RFECV and the multinomial regression for
+every level and pool. The settings are the published ones, but with the default, fast selector.
 
 python -m benchmarks.regimens [--quick]
 """
@@ -12,7 +12,7 @@ import warnings
 import numpy as np
 import statsmodels.api as sm
 from sklearn import cluster, metrics
-from sklearn.feature_selection import RFE, RFECV
+from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import StandardScaler
@@ -61,8 +61,7 @@ def plain_script(cohort, design, levels, settings):
         y = members[level][rows]
         for pool in POOLS:
             x = StandardScaler().fit_transform(design.values[rows][:, design.pool(pool)])
-            count = RFECV(LogisticRegression(max_iter=1000), cv=5).fit(x, y).n_features_
-            kept = RFE(LogisticRegression(max_iter=1000), n_features_to_select=count).fit(x, y)
+            kept = RFECV(LogisticRegression(max_iter=1000), cv=5).fit(x, y)
             model = sm.MNLogit(y, sm.add_constant(x[:, kept.support_]))
             fit = model.fit(method="bfgs", maxiter=1000, disp=False)
             names = design.columns["variable"].to_numpy()[list(design.pool(pool))]
@@ -72,7 +71,8 @@ def plain_script(cohort, design, levels, settings):
 
 def main(quick: bool = False) -> None:
     # The peer does not resample, so one resample keeps the work alike.
-    overrides = {"clustering": {"bootstraps": 1}} | ({"levels": {"compared": []}} if quick else {})
+    overrides = {"clustering": {"bootstraps": 1}, "models": {"selector": "fast"}}
+    overrides |= {"levels": {"compared": []}} if quick else {}
     settings = load_parameters({"treatment_variation": overrides}, "published").treatment_variation
     rng = np.random.default_rng(SEED)
     patients = planted.draw_patients(rng)

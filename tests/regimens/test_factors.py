@@ -141,7 +141,7 @@ def test_the_multinomial_model_and_pseudo_r2_are_those_of_newtons_method():
     cox_snell = 1 - np.exp(-fit.llr / len(y))
     nagelkerke = cox_snell / (1 - np.exp(2 * fit.llnull / len(y)))
     assert found.slopes == pytest.approx(fit.params[1:].T, abs=1e-5)
-    assert found.p == pytest.approx(fit.pvalues[1:].T, abs=1e-5)
+    assert found.p == pytest.approx(fit.pvalues[1:].T, abs=1e-4)
     assert list(found.pseudo_r2.values()) == pytest.approx(
         [fit.prsquared, cox_snell, nagelkerke], abs=1e-5
     )

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from benchmarks.in_memory import canonical_inputs, exhibit_tables, read_back, sections
@@ -81,7 +82,8 @@ def test_table_one_describes_the_chosen_groups(study):
     )
     sizes = table.loc["Total", "admissions"]
     assert sizes["All"] == sizes.drop("All").sum() == 605
-    assert sizes["Other"] == (~pd.Series(groups).isin(sizes.index)).sum() > 0
+    for name, size in sizes.drop("All").items():
+        assert size == (~np.isin(groups, sizes.index) if name == "Other" else groups == name).sum()
 
 
 def test_of_two_sites_that_may_hold_the_same_people_the_larger_is_studied(records):

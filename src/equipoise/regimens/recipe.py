@@ -18,12 +18,14 @@ from equipoise.regimens.levels import Levels
 from equipoise.regimens.selection import select_columns
 from equipoise.regimens.settings import ModelSettings
 from equipoise.stats.estimate import wald
+from equipoise.stats.multinomial import MultinomialFolds
 
 PSEUDO_R2 = ("mcfadden", "cox_snell", "nagelkerke")
 
 # The standard error of the log odds over a variable's whole range. Where the likelihood has no
 # maximum it is in the hundreds at least, and otherwise seldom above 20.
 _UNBOUNDED_ERROR = 50
+_NEARLY_NO_PENALTY = 1e-6
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,16 @@ def fit_multinomial(x: Floats, y: Ints) -> MultinomialFit:
             return np.asarray(softmax(np.pad(log_odds, ((0, 0), (1, 0))), axis=1).clip(min=1e-300))
 
     model = Model(y, np.asfortranarray(np.column_stack([np.ones(len(y)), x])), check_rank=False)
-    counts, start = np.bincount(y), np.zeros((y.max(), x.shape[1] + 1))
-    start[:, 0] = np.log(counts[1:] / counts[0])
+    # From the intercepts alone, 100,000 admissions would take several times as long.
+    near = MultinomialFolds(x, y, np.ones((1, len(y)), bool))
+    near.fit(_NEARLY_NO_PENALTY, tolerance=1e-5)
+    start = near.coefficients[0, 1:] - near.coefficients[0, 0]
     # Newton's method fails under separation, as does the library's plain inverse of the Hessian.
-    options = {"maxiter": 5000, "m": 30, "factr": 10, "pgtol": 1e-5 / np.sqrt(len(y))}
+    options = {"maxiter": 300, "m": 30, "factr": 10, "pgtol": 1e-4 * np.sqrt(len(y))}
     quiet = {"disp": False, "warn_convergence": False, "skip_hessian": True}
-    fit = model.fit(start.ravel(), "lbfgs", **options, **quiet)
+    fit = model.fit(
+        start.ravel(), "lbfgs", loglike_and_score=model.loglike_and_score, **options, **quiet
+    )
     covariance = np.linalg.inv(1e-9 * np.eye(start.size) - model.hessian(fit.params))
     errors = np.sqrt(np.abs(np.diag(covariance))).reshape(start.shape)[:, 1:]
     span = np.ptp(x, axis=0)

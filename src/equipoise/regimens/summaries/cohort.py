@@ -44,7 +44,8 @@ def summarise_patients(
     names = groups.head(_NAMED_GROUPS).set_index("group")["label"]
     while len(names) and rule.is_small(rows["person"][~members.isin(names.index)].nunique()):
         names = names.iloc[:-1]
-    group = pd.Categorical(members.map(names).fillna(OTHER), list(dict.fromkeys([*names, OTHER])))
+    named = members.map(names).astype("str").fillna(OTHER)
+    group = pd.Categorical(named, list(dict.fromkeys([*names, OTHER])))
     splits = [pd.DataFrame({"regimen": own}, rows.index) for own in (ALL, group)]
     described = basic_variables(rows)
     # Deaths by group would give away the blanks of the prognosis.

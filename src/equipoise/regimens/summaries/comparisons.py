@@ -18,7 +18,7 @@ _FROM_SITE_COUNTS = ["admissions", "share", "adjusted_share", "low", "high", "p"
 def summarise_prognosis(prognosis: pd.DataFrame, levels: Levels, sizes: Summary) -> Summary:
     """The others' counts give the totals, and with them a group's own: so they go together."""
     in_group = levels.groups[GROUP].assign(_in_group=levels.groups["patients"])
-    rows = with_lineage(prognosis, levels).merge(in_group)
+    rows = _without_q(with_lineage(prognosis, levels).merge(in_group), ["level", "outcome"])
     rows = rows.assign(
         non_events=rows["patients"] - rows["events"],
         other_non_events=rows["other_patients"] - rows["other_events"],
@@ -26,17 +26,18 @@ def summarise_prognosis(prognosis: pd.DataFrame, levels: Levels, sizes: Summary)
     ).astype(dict.fromkeys(_EVENTS, "Int64"))
     counts = dict.fromkeys(_EVENTS, _FROM_EVENTS) | {"_followed": ["median_follow_up_days"]}
     counts |= {name: [*_PATIENTS, *_FROM_EVENTS] for name in _PATIENTS}
-    row, size = [*GROUP, "outcome"], sizes["groups"].cells("patients", GROUP)
-
-    def further(own: Table) -> list[Sum]:
-        is_whole_group = own.rows["patients"] == own.rows["_in_group"]
-        return [
-            Sum([own.cells(name, row) for name in _EVENTS[:2]], own.cells("patients", row)),
-            Sum([own.cells("patients", row, is_whole_group)], size),
-        ]
-
-    table = Table("prognosis", _without_q(rows, ["level", "outcome"]), counts)
-    return across_levels(table, ["patients", "events"], ["outcome"], further, [sizes])
+    table = Table("prognosis", rows, counts)
+    row, is_whole_group = [*GROUP, "outcome"], rows["patients"] == rows["_in_group"]
+    sums = [
+        Sum([table.cells(name, row) for name in _EVENTS[:2]], table.cells("patients", row)),
+        Sum(
+            [table.cells("patients", row, is_whole_group)], sizes["groups"].cells("patients", GROUP)
+        ),
+    ]
+    exact = [table.cells("non_events", where=rows["chosen"])]
+    return across_levels(table, ["patients", "events"], ["outcome"]) + Summary(
+        [], sums, exact, after=[sizes]
+    )
 
 
 def summarise_sites(by_site: pd.DataFrame, cohort: Summary, sizes: Summary) -> Summary:

@@ -1,7 +1,6 @@
 """The groups' names and sizes. The groups of one level add up to those of a coarser one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -24,7 +23,9 @@ def summarise_sizes(tree: Tree, levels: Levels) -> Summary:
     facts = {name: getattr(levels, name) for name in ("chosen", "recommended", "elbow")}
     order = order[GROUP].reset_index(drop=True)
     return across_levels(groups, ["admissions", "patients"]) + Summary(
-        [Table("tree_order", order)], facts=facts
+        [Table("tree_order", order)],
+        facts=facts,
+        evident=[groups.cells("admissions", where=rows["admissions"] == rows["patients"])],
     )
 
 
@@ -40,32 +41,25 @@ def with_lineage(rows: pd.DataFrame, levels: Levels) -> pd.DataFrame:
     return rows.assign(chosen=rows["level"] == levels.chosen)
 
 
-def across_levels(
-    table: Table,
-    counts: Sequence[str],
-    by: Sequence[str] = (),
-    further: Callable[[Table], list[Sum]] = lambda _: [],
-    after: Sequence[Summary] = (),
-) -> Summary:
-    """For `counts` that add up over the groups of a table `with_lineage`, beside `further` sums.
+def across_levels(table: Table, counts: Sequence[str], by: Sequence[str] = ()) -> Summary:
+    """For `counts` that add up over the groups of a table `with_lineage`.
 
-    The chosen level's blanks are settled first, as if it stood alone, so the other levels give
-    way. A missing name or test shows which groups have too few patients.
+    The other levels give way to the chosen one. A missing name or test shows which groups have
+    too few patients.
     """
-
-    def within_levels(own: Table, after: Sequence[Summary]) -> Summary:
-        sums = [Sum([own.cells(counts, ["level", *by])]), *further(own)]
-        is_one_each = own.rows["patients"] == own.rows.get("admissions", own.rows["patients"])
-        sized = [name for name in counts if name in ("admissions", "patients")]
-        evident = [own.cells("patients"), own.cells(sized, where=is_one_each)]
-        return Summary([own], sums, after=after, evident=evident)
-
-    rows, keys = table.rows, [*GROUP, *by]
-    chosen = replace(table, name=f"chosen_{table.name}", rows=rows[rows["chosen"]])
-    parent = {"level": rows["_coarser"], "group": rows["joins"]}
-    parts = (table.cells(counts, by, rows["joins"].notna(), **parent), chosen.cells(counts, keys))
-    nested = Summary([], [Sum([cells], table.cells(counts, keys)) for cells in parts])
-    return within_levels(table, [within_levels(chosen, after)]) + nested
+    rows = table.rows
+    parts = table.cells(
+        counts, by, rows["joins"].notna(), level=rows["_coarser"], group=rows["joins"]
+    )
+    return Summary(
+        [table],
+        [
+            Sum([table.cells(counts, ["level", *by])]),
+            Sum([parts], table.cells(counts, [*GROUP, *by])),
+        ],
+        exact=[table.cells(counts, where=rows["chosen"])],
+        evident=[table.cells("patients")],
+    )
 
 
 def is_unsized(rows: pd.DataFrame, sizes: Shared) -> pd.Series:

@@ -97,7 +97,7 @@ def _widths(table: pd.DataFrame, chosen: int, total: float) -> pd.Series:
         rows = at[level]
         parent = rows["joins"] if level > chosen else rows["group"] * 0
         own, named = widths[rows.index], rows["label"].notna()
-        left = parent.map(whole) - own.groupby(parent).transform("sum")
+        left = parent.map(whole).astype(float) - own.groupby(parent).transform("sum")
         sharing = (own.isna() & named).groupby(parent).transform("sum").clip(lower=1)
         widths[rows.index] = own.fillna(named * left.clip(lower=0) / sharing)
         whole = widths[rows.index].set_axis(rows["group"])
