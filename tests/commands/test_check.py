@@ -58,6 +58,19 @@ def test_says_what_a_site_holds_and_supports(check, tmp_path):
     assert "Sample" not in text
 
 
+def test_onsets_at_overlapping_sites_count_once(check, tmp_path):
+    for name in "ab":
+        write(tmp_path / "sites" / name, extract())
+    assert "yes: 24 onsets" in check(tmp_path / "sites")[1]
+    (tmp_path / "conf/local").mkdir(parents=True)
+    overlap = "data_engineering: {overlapping_sites: [[a, b]]}"
+    (tmp_path / "conf/local/parameters.yml").write_text(overlap)
+    status, text = check(tmp_path / "sites")
+    assert status == 0
+    assert "yes: 12 onsets" in text
+    assert "a test at another site needs 2" in text
+
+
 def test_goes_on_after_a_problem_and_fails(check, tmp_path):
     content = extract()
     content["measurements"] += [["case1", 2, "temperature", 98.6]] * 12

@@ -1,8 +1,11 @@
 """Whether the studies' own cohort rules leave enough of the data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+import pandas as pd
+
+from equipoise.cohorts.people import distinct_sites
 from equipoise.features.episodes import treatment_records
 from equipoise.onset import cohort as onset
 from equipoise.parameters import Parameters
@@ -10,6 +13,7 @@ from equipoise.regimens import cohort as regimens
 from equipoise.representation import cohort as decisions
 from equipoise.representation.states import FEWEST_PATIENTS
 from equipoise.sources.harmonise import Canonical
+from equipoise.sources.people import overlapping_sites
 
 
 @dataclass(frozen=True)
@@ -50,13 +54,16 @@ def count_cohorts(tables: Canonical, parameters: Parameters) -> StudyCounts:
     )
 
 
-def verdicts(sites: Sequence[StudyCounts], parameters: Parameters) -> dict[str, tuple[bool, str]]:
+def verdicts(
+    counts: Mapping[str, StudyCounts], formats: Mapping[str, str], parameters: Parameters
+) -> dict[str, tuple[bool, str]]:
     """For each pipeline, whether it can start, and the count that decides it."""
+    sites = counts.values()
     patients = sum(site.decision_patients for site in sites)
     treated = sum(site.treated_patients for site in sites)
     fewest_treated = parameters.representation.kernel.min_patients
     admissions = sum(site.regimen_admissions for site in sites)
-    cases = [count for site in sites if site.has_measurements for count in site.onset_cases]
+    cases = _distinct_onsets(counts, formats, parameters)
     fewest_cases = parameters.onset_generalization.cohort.min_cases
     modelled = sum(count >= fewest_cases for count in cases)
     return {
@@ -78,3 +85,15 @@ def verdicts(sites: Sequence[StudyCounts], parameters: Parameters) -> dict[str, 
             + (", and a test at another site needs 2" if modelled == 1 else ""),
         ),
     }
+
+
+def _distinct_onsets(
+    counts: Mapping[str, StudyCounts], formats: Mapping[str, str], parameters: Parameters
+) -> list[int]:
+    """Of two sites that may hold the same people, only those at the one with more."""
+    overlaps = overlapping_sites(formats, parameters.data_engineering.overlapping_sites)
+    cases = {name: site.onset_cases for name, site in counts.items() if site.has_measurements}
+    rows = pd.DataFrame({"site": [name for name, own in cases.items() for _ in range(sum(own))]})
+    overlapping = {name: frozenset(others) for name, others in overlaps.items()}
+    counted = distinct_sites(rows.assign(person=rows.index), overlapping)
+    return [count for name in counted for count in cases[name]]

@@ -52,7 +52,8 @@ def survey_sites(
 
 
 def _survey(site: Site, parameters: Parameters) -> SiteSurvey:
-    strict, problems = parameters.data_engineering, []
+    # Read alone, a site would not know the others that it is said to overlap.
+    strict, problems = parameters.data_engineering.model_copy(update={"overlapping_sites": []}), []
     # Where too much would be dropped, a second reading shows what and why.
     for settings in (strict, strict.model_copy(update={"max_dropped_share": 1.0})):
         try:

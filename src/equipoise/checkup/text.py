@@ -48,12 +48,13 @@ def describe_site(survey: SiteSurvey) -> Iterator[str]:
 
 
 def describe_studies(surveys: Sequence[SiteSurvey], parameters: Parameters) -> Iterator[str]:
-    counts = [survey.cohorts for survey in surveys if survey.cohorts]
+    counts = {survey.site.name: survey.cohorts for survey in surveys if survey.cohorts}
+    formats = {survey.site.name: survey.site.format for survey in surveys}
     if not counts:
         return
     is_sampled = any(survey.is_sampled for survey in surveys)
     yield "Studies" + (", on the sites that could be read" if len(counts) < len(surveys) else "")
-    for name, (can_start, why) in verdicts(counts, parameters).items():
+    for name, (can_start, why) in verdicts(counts, formats, parameters).items():
         answer = "yes" if can_start else "not in the sample" if is_sampled else "no"
         yield from _entry(name, [f"{answer}: {why}."])
 
