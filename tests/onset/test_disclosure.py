@@ -91,7 +91,8 @@ def test_no_share_tells_a_blank_size(seed, controls):
     unmatched = hidden[hidden["controls"] == "published"]
     assert len(hidden)
     assert unmatched["case_share"].isna().all()
-    assert unmatched.loc[unmatched["empty"], ["auprc", "brier", "ppv_at_50"]].isna().all(axis=None)
+    flat = unmatched[unmatched["auroc_low"] == unmatched["auroc_high"]]
+    assert flat[["auprc", "brier", "ppv_at_50"]].isna().all(axis=None)
 
 
 def test_a_model_file_holds_only_a_count_that_is_shown_anyway():
@@ -111,6 +112,7 @@ def test_a_model_of_too_few_cases_is_not_shared():
     assert tables["coefficients"].empty
     assert tables["performance"]["auroc"].isna().all()
     assert not study["onset_transfer_section"].findings
+    assert "a and b rest on fewer than 40 cases" in study["onset_transfer_section"].limits[0]
 
 
 def test_a_min_count_of_1_shows_everything():

@@ -2,12 +2,20 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from benchmarks.onset_validation import RULE, SETTINGS, TERMS, Scenario, coverage, fabricate
+from threadpoolctl import threadpool_limits
 
 from equipoise.onset.fitting import fit_models
 from equipoise.onset.measures import Predictions
 from equipoise.onset.models import Sample
 from equipoise.onset.terms import Features
 from equipoise.stats.weights import class_weights
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    """As in the study. Many small fits crawl when BLAS competes for the cores."""
+    with threadpool_limits(1):
+        yield
 
 
 def fit(rows, x, feature_set="combined", **fitting):

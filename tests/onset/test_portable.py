@@ -119,6 +119,13 @@ def test_validate_blanks_as_the_study_does(simulated, tmp_path):
     assert not recoverable(flow_equations(pd.read_csv(out / "flow.csv")))
 
 
+def test_a_model_without_variables_is_validated_at_one_half(simulated, tmp_path):
+    site = simulated["raw"] / "simulated_icu_b"
+    result = validate(saved(tmp_path, terms=[]), site, "--out", tmp_path / "out")
+    assert "AUROC 0.50" in result.output, result.output
+    assert "has no variables" in result.output
+
+
 def test_validate_stops_on_wrong_folders_without_writing(tmp_path):
     model, data = saved(tmp_path), tmp_path / "data"
     data.mkdir()

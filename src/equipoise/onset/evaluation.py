@@ -72,9 +72,9 @@ def evaluate_models(
         # Matching fixes the share of cases. Any other share would tell their number.
         if first.controls != "matched" or not kept.all():
             keys |= {"_cases": sample.y.sum(), "_controls": (~sample.y).sum()}
-        empty = {model.name: not model.variables for model in family}
+        flat = {name: not np.ptp(predictions.score) for name, predictions in made.items()}
         for model in family:
-            own = keys | {"model": model.name, "_empty": empty[model.name]}
+            own = keys | {"model": model.name, "_flat": flat[model.name]}
             predictions, about = made[model.name], _about(model, sample, internal, settings)
             found["performance"].append(own | predictions.summary(settings) | about)
             if design.is_main(model):
@@ -83,7 +83,7 @@ def evaluate_models(
                 found["calibration"] += [own | point for point in curve]
                 found["subgroups"] += [own | part for part in parts]
         for name, reference in contrasts:
-            own = {"model": name, "reference": reference, "_empty": empty[name] or empty[reference]}
+            own = {"model": name, "reference": reference, "_flat": flat[name] or flat[reference]}
             found["differences"].append(keys | own | _gap(made[name], made[reference], internal))
         return found
 

@@ -62,8 +62,8 @@ class Features:
     x: Floats
 
     def columns(self, feature_set: str) -> Bools:
-        clock = np.array([term.concept == CLOCK for term in self.terms])
-        indicators = np.array([term.kind == "indicator" for term in self.terms])
+        clock = np.array([term.concept == CLOCK for term in self.terms], bool)
+        indicators = np.array([term.kind == "indicator" for term in self.terms], bool)
         sets: dict[str, Bools] = {
             "combined": ~clock,
             "physiologic": ~clock & ~indicators,

@@ -46,8 +46,8 @@ def summarise_ward(ward: Tables) -> Summary:
 
 def _samples(counts: pd.DataFrame, cohort: Summary, settings: SamplingSettings) -> Summary:
     """Rows that are kept and left out add up to the cohort, and shrink from horizon to horizon."""
-    is_matched, groups = counts["controls"] == "matched", {}
-    counts = counts.copy()
+    counts, is_matched = counts.copy(), counts["controls"] == "matched"
+    groups: dict[str, list[str]] = {}
     for end in ("", "_left_out"):
         # A matched case has a fixed number of controls, so these count cases once more.
         sets, rows, patients = f"_sets{end}", f"control_rows{end}", f"control_patients{end}"
@@ -85,16 +85,16 @@ def _pairs(rows: pd.DataFrame) -> Summary:
 
 
 def _of_a_sample(name: str, rows: pd.DataFrame, samples: Table) -> Summary:
-    """The share of cases tells their number, and so do most measures of an empty model."""
+    """The share of cases tells their number, and so do most measures of a score that is flat."""
     if "_cases" not in rows:
         return Summary([_results(name, rows, {})])
-    of_empty = [x for x in _measures(rows) if not x.startswith(("auroc", "case_share"))]
+    of_flat = [x for x in _measures(rows) if not x.startswith(("auroc", "case_share"))]
     guards: dict[str, list[str]] = {}
     sizes = {"_cases": "case_rows", "_controls": "control_rows"}
     for size in list(sizes):
-        rows = rows.assign(**{f"_empty{size}": rows[size].where(rows["_empty"].eq(True))})
-        guards |= {size: ["case_share"], f"_empty{size}": of_empty}
-        sizes[f"_empty{size}"] = sizes[size]
+        rows = rows.assign(**{f"_flat{size}": rows[size].where(rows["_flat"].eq(True))})
+        guards |= {size: ["case_share"], f"_flat{size}": of_flat}
+        sizes[f"_flat{size}"] = sizes[size]
     if "case_share" not in rows:
         del sizes["_cases"], sizes["_controls"]
     table = _results(name, rows, guards)
