@@ -76,7 +76,9 @@ def equations_of(study):
     equations = tree_equations(tables, sizes, len(rows))
     outcome = tables["prognosis"]
     counts = {x: by_group(outcome, x, x) for x in ("patients", "events", "non_events")}
-    totals = {x: (outcome[x] + outcome[f"other_{x}"]).max() for x in counts}
+    truth = study["regimen_prognosis"].query("decides and level == level.min()")
+    totals = {x: truth[x].sum() for x in ("patients", "events")}
+    totals["non_events"] = totals["patients"] - totals["events"]
     for name, own in counts.items():
         equations += tree_equations(tables, own, totals[name])
         others = by_group(outcome, f"other_{name}", f"other {name}")
@@ -141,6 +143,20 @@ def test_the_other_levels_give_way_to_the_chosen_one():
         False: True,
         True: False,
     }
+
+
+def test_a_large_group_without_events_keeps_its_rate_when_a_few_split_from_it():
+    study = study_of(*COHORTS[2])
+    levels, cohort = study["regimen_levels"], study["regimen_cohort"]
+    few = levels.groups.query("level == 16 and patients < 5")["group"].iloc[0]
+    spared = levels.members[7][levels.members[16] == few][0]
+    rows = cohort.admissions.assign(died=lambda x: x["died"] & (levels.members[7] != spared))
+    given = {name: value for name, value in study.items() if "prognosis" not in name}
+    given |= {"regimen_cohort": replace(cohort, admissions=rows), "admissions": rows}
+    section = run_study(given, SMALL, until=["regimen_prognosis_section"])
+    outcome = exhibit_tables(section)["prognosis"].set_index(["level", "group"])
+    assert outcome.loc[(7, spared), "rate"] == outcome.loc[(16, few), "events"] == 0
+    assert pd.isna(outcome.loc[(16, few), "patients"])
 
 
 def test_a_min_count_of_one_shows_everything_exactly():
