@@ -140,3 +140,8 @@ def test_a_rough_share_fits_several_counts(rows):
     assert np.unique(rough, return_counts=True)[1].min() >= 3
     assert np.abs(rough - shares).max() * rows <= 6.25
     assert (SmallCounts(1).rough(shares, rows) == shares).all()
+
+
+def test_a_count_that_can_have_no_other_value_still_takes_its_sibling_along():
+    cells = (table := counts([1, 5])).cells("patients")
+    assert shown(Summary([table], [Sum([cells])], evident=[cells])) == [None, None]

@@ -51,6 +51,7 @@ class Equations:
         self._component = connected_components(links.T @ links, directed=False)[1]
         self._exact = self._among(own for each in summaries for own in each.exact)
         self._evident = self._among(own for each in summaries for own in each.evident)
+        self._implied = self._among(own for each in summaries for own in each.implied)
         self._left_over = np.array([cell.table == _LEFT_OVER for cell in self._places], bool)
 
     def protect(
@@ -65,7 +66,7 @@ class Equations:
         blank = np.array([cell.table == _LEFT_OVER or is_blank(cell) for cell in cells], bool)
         fixed = np.array([cell.table in settled for cell in cells], bool)
         small = blank & rule.is_small(self._values)
-        safe = self._left_over & ~small
+        safe = self._left_over & ~small | self._implied
         self._least = np.where(self._evident & rule.is_enough(self._values), rule.min_count, 0)
         self._most = np.where(self._evident & small, rule.min_count - 1, np.inf)
         small &= ~self._evident  # no alternative can make these large, so any other value must do

@@ -66,6 +66,8 @@ class Summary:
     """Summaries that are shared on their own, and whose tables these sums also name."""
     evident: Sequence[Cells] = ()
     """Counts that a reader can tell to be small or not, as from a blank name beside them."""
+    implied: Sequence[Cells] = ()
+    """Zeros under a total of zero. They get no cover, and the report restores those that follow."""
 
     def __getitem__(self, name: str) -> Table:
         return {table.name: table for table in self.tables}[name]
@@ -78,6 +80,7 @@ class Summary:
             {**self.facts, **other.facts},
             [*self.after, *other.after],
             [*self.evident, *other.evident],
+            [*self.implied, *other.implied],
         )
 
 

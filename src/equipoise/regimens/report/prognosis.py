@@ -9,6 +9,7 @@ from equipoise.regimens.prognosis import BETTER, BY_RANKS, STAYED, TRANSPLANT, W
 from equipoise.regimens.report.figures.prognosis import draw_outcomes, draw_sankey, tested
 from equipoise.regimens.report.tables import with_groups, with_q
 from equipoise.regimens.settings import PrognosisSettings
+from equipoise.regimens.summaries.comparisons import joins_a_zero
 from equipoise.regimens.summaries.sizes import GROUP
 from equipoise.report.formats import headed, number, numbers, p_value, percent
 from equipoise.report.section import Exhibit, ReportContext, Section
@@ -22,7 +23,7 @@ def prognosis_section(
     settings: PrognosisSettings,
     context: ReportContext,
 ) -> Section:
-    table = with_q(shared["prognosis"]).drop(columns="joins")
+    table = _with_zeros(with_q(shared["prognosis"])).drop(columns=["coarser", "joins"])
     table = with_groups(table, sizes, group_patients="patients")
     main, name = table[table["decides"]], _outcome_name(settings)
     judged = tested(main)
@@ -45,6 +46,18 @@ def prognosis_section(
     }
     metrics = {f"regimens/{v}_groups": (judged["verdict"] == v).sum() for v in (BETTER, WORSE)}
     return write_section(__name__, context, exhibits, values, metrics=metrics)
+
+
+def _with_zeros(table: pd.DataFrame) -> pd.DataFrame:
+    """Fills in the blanks that follow from a 0 at a coarser level."""
+    for count in ("events", "non_events"):
+        for _ in range(table["level"].nunique()):
+            table[count] = table[count].mask(joins_a_zero(table, count), 0)
+        # Beside a 0, the others have the total. Only the total who stayed depends on the level.
+        others, level = table[f"other_{count}"], table["level"] * (table["outcome"] == STAYED)
+        total = (table[count] + others).groupby([table["outcome"], level]).transform("max")
+        table[f"other_{count}"] = others.fillna(total.where(table[count].eq(0).fillna(False)))
+    return table
 
 
 def _outcome_name(settings: PrognosisSettings) -> str:

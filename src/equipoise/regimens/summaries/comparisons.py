@@ -7,6 +7,7 @@ import pandas as pd
 from equipoise.cohorts.flow import cohort_sizes
 from equipoise.disclosure.summary import Sum, Summary, Table
 from equipoise.regimens.levels import Levels
+from equipoise.regimens.prognosis import STAYED
 from equipoise.regimens.summaries.sizes import GROUP, across_levels, with_lineage
 
 _EVENTS = ["events", "non_events", "other_events", "other_non_events"]
@@ -35,9 +36,24 @@ def summarise_prognosis(prognosis: pd.DataFrame, levels: Levels, sizes: Summary)
         ),
     ]
     exact = [table.cells("non_events", where=rows["chosen"])]
-    return across_levels(table, ["patients", "events"], ["outcome"]) + Summary(
-        [], sums, exact, after=[sizes]
+    implied = [
+        table.cells(x, where=rows[x].eq(0).fillna(False) & joins_a_zero(rows, x))
+        for x in _EVENTS[:2]
+    ]
+    further = Summary([], sums, exact, after=[sizes], implied=implied)
+    return across_levels(table, ["patients", "events"], ["outcome"]) + further
+
+
+def joins_a_zero(rows: pd.DataFrame, count: str) -> pd.Series:
+    """Where the count is known to be 0 in the group that a row's group joins, and so in its own.
+
+    Who stayed in the larger group may still have changed between its parts.
+    """
+    own, parent = (
+        pd.MultiIndex.from_frame(rows[["outcome", *keys]]) for keys in (GROUP, ["coarser", "joins"])
     )
+    follows = (rows["outcome"] != STAYED) | (count == "events")
+    return follows & parent.isin(own[rows[count].eq(0).fillna(False)])
 
 
 def summarise_sites(by_site: pd.DataFrame, cohort: Summary, sizes: Summary) -> Summary:

@@ -30,13 +30,13 @@ def summarise_sizes(tree: Tree, levels: Levels) -> Summary:
 
 
 def with_lineage(rows: pd.DataFrame, levels: Levels) -> pd.DataFrame:
-    """Adds `chosen`, and the group that each `joins` at the next coarser level."""
+    """Adds `chosen`, and the group that each `joins` at the next `coarser` level."""
     links = [
         (level, group, coarser, levels.members[coarser][first])
         for coarser, level in pairwise(sorted(levels.members))
         for group, first in zip(*np.unique(levels.members[level], return_index=True), strict=True)
     ]
-    lineage = pd.DataFrame(links, columns=[*GROUP, "_coarser", "joins"], dtype="Int64")
+    lineage = pd.DataFrame(links, columns=[*GROUP, "coarser", "joins"], dtype="Int64")
     rows = rows.merge(lineage.astype(dict.fromkeys(GROUP, "int64")), how="left")
     return rows.assign(chosen=rows["level"] == levels.chosen)
 
@@ -49,7 +49,7 @@ def across_levels(table: Table, counts: Sequence[str], by: Sequence[str] = ()) -
     """
     rows = table.rows
     parts = table.cells(
-        counts, by, rows["joins"].notna(), level=rows["_coarser"], group=rows["joins"]
+        counts, by, rows["joins"].notna(), level=rows["coarser"], group=rows["joins"]
     )
     return Summary(
         [table],
