@@ -32,7 +32,8 @@ def count_cohorts(tables: Canonical, parameters: Parameters) -> StudyCounts:
     stays, varied = tables.stays, parameters.treatment_variation
     treatment = treatment_records(tables.treatments, stays, parameters.decision_regions.treatment)
     studied, _ = decisions.select_cohort(
-        stays, tables.measurements, treatment, parameters.representation.cohort, parameters.seed
+        *(stays, tables.measurements, treatment, tables.site_notes),
+        *(parameters.representation.cohort, parameters.seed),
     )
     treated = studied[studied["stay"].isin(treatment.records["stay"])]
     regimen_cohort = regimens.select_cohort(
@@ -46,8 +47,8 @@ def count_cohorts(tables: Canonical, parameters: Parameters) -> StudyCounts:
     event = parameters.onset_generalization.treatment
     at_risk, _ = onset.select_cohort(stays, tables.treatments, event, rules)
     return StudyCounts(
-        decision_patients=studied["patient"].nunique(),
-        treated_patients=treated["patient"].nunique(),
+        decision_patients=studied["person"].nunique(),
+        treated_patients=treated["person"].nunique(),
         regimen_admissions=len(regimen_cohort.admissions),
         onset_cases=at_risk.groupby("site")["case"].sum().astype(int).tolist(),
         has_measurements=bool(tables.concept_profile["count"].sum()),

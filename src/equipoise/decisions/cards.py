@@ -1,59 +1,26 @@
-"""A card for each region: its rule, its size, what was done there, and the audit's verdict."""
-
-from dataclasses import dataclass
+"""A card for each region: its rule in clinical units, and the audit's verdict."""
 
 import numpy as np
 import pandas as pd
 
 from equipoise.decisions.rules import describe_rule, find_rule, meets
 from equipoise.decisions.settings import AuditSettings
-from equipoise.decisions.verdicts import Group, groups_of, judge
-from equipoise.representation.actions import FIRST_START, status_name
-from equipoise.representation.estimates import share_of
+from equipoise.decisions.verdicts import Group, judge
 
 _RULE_SAMPLE = 5000  # hours inside the region, and as many outside
 
 
-@dataclass(frozen=True)
-class Cards:
-    cards: pd.DataFrame
-    """One row per region, and one without a `region` for all decision points of each decision."""
-    sites: pd.DataFrame
-    """The share treated on each card, by site."""
-
-
-def describe_regions(
+def describe_region(
     states: pd.DataFrame,
     hours: pd.DataFrame,
-    points: pd.DataFrame,
-    regions: pd.DataFrame,
+    group: Group,
     scores: pd.DataFrame,
     audit: AuditSettings,
     max_conditions: int,
     seed: int,
-) -> Cards:
-    cards, sites = [], []
-    for group in groups_of(hours, points, regions):
-        own = hours[group.members]
-        name = {"decision": status_name(group.treated, True), "region": group.region}
-        cards.append(
-            name
-            | _rule(states, hours, group, max_conditions, np.random.default_rng(seed))
-            | share_of(own["action"], own["patient"])
-            | {"first_start_share": (own["decision"] == FIRST_START).mean()}
-            | {"first_start_patients": _rarer(own)}
-            | judge(own, scores, audit)
-        )
-        sites += [
-            name | {"site": site} | share_of(there["action"], there["patient"])
-            for site, there in own.groupby("site")
-        ]
-    tables = (pd.DataFrame(rows, columns=None if rows else ["region"]) for rows in (cards, sites))
-    return Cards(*(table.astype({"region": "Int64"}) for table in tables))
-
-
-def _rarer(own: pd.DataFrame) -> float:
-    return share_of(own["decision"] == FIRST_START, own["patient"])["rarer_patients"]
+) -> dict[str, object]:
+    rule = _rule(states, hours, group, max_conditions, np.random.default_rng(seed))
+    return rule | judge(hours[group.members], scores, audit)
 
 
 def _rule(
@@ -75,9 +42,10 @@ def _rule(
     tested = np.flatnonzero(comparable & held_out)
     met = meets(rule, states[[condition.feature for condition in rule]].iloc[rows[tested]])
     inside = group.members[tested]
+    # Rounded, since a fraction's further digits spell out its counts.
     return {
         "rule": describe_rule(rule),
-        "rule_precision": inside[met].mean() if met.any() else np.nan,
-        "rule_recall": met[inside].mean() if inside.any() else np.nan,
-        "held_out_patients": hours["patient"].iloc[tested[inside]].nunique(),
+        "rule_precision": inside[met].mean().round(2) if met.any() else np.nan,
+        "rule_recall": met[inside].mean().round(2) if inside.any() else np.nan,
+        "_held_out_patients": hours["person"].iloc[tested[inside]].nunique(),
     }

@@ -3,10 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from equipoise.decisions.sweep import Sweep, assign_regions, run_sweep, sweep_section
+from equipoise.decisions.sweep import Sweep, assign_regions, run_sweep
 from equipoise.decisions.sweep.settings import SweepSettings
-from equipoise.report.section import ReportContext, Section
-from equipoise.representation.actions import status_name
 from equipoise.representation.kernel import KernelSpace
 
 _BACKGROUND_HOURS = 50_000
@@ -26,7 +24,7 @@ def find_regions(
     background = background[:_BACKGROUND_HOURS]
     sweep = run_sweep(
         space.points[swept],
-        hours["patient"].to_numpy()[swept],
+        hours["person"].to_numpy()[swept],
         space.strata[swept],
         settings,
         seed,
@@ -35,11 +33,6 @@ def find_regions(
     placed = np.flatnonzero(disputed & np.isin(space.strata, list(sweep.strata)))
     regions = assign_regions(sweep, space.points[placed], space.strata[placed])
     return sweep, regions.set_axis(placed).reindex(hours.index)
-
-
-def robustness_section(raw: Sweep, lstm: Sweep, by_status: bool, context: ReportContext) -> Section:
-    names = {code: status_name(code, by_status) for code in (0, 1)}
-    return sweep_section({"raw": raw, "lstm": lstm}, context, names)
 
 
 def tabulate_decision_points(

@@ -22,7 +22,7 @@ def neighbourhoods(
     """The neighbours of some of a stratum's hours, at each kernel threshold."""
     return count_neighbours(
         space.points[:, : len(space.weights[stratum])],
-        hours["patient"].to_numpy(),
+        hours["person"].to_numpy(),
         hours["action"].to_numpy(),
         np.sqrt(np.abs(np.log(thresholds))),
         n_actions=space.probabilities.shape[1],

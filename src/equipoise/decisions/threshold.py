@@ -9,6 +9,7 @@ from equipoise.decisions.neighbours import NeighbourCounts
 from equipoise.decisions.settings import PointSettings, SensitivitySettings
 from equipoise.decisions.support import is_disputed, neighbourhoods, supported
 from equipoise.model import Floats, Ints
+from equipoise.representation.estimates import rarer_patients
 from equipoise.representation.kernel import KernelSpace
 
 SAMPLED_HOURS = 3000  # for each stratum
@@ -25,6 +26,7 @@ class Thresholds:
 
     `explained` is the share of the action's entropy that the neighbours explain, `share`
     that of decision points, and `jaccard` their overlap with those of the chosen r and N.
+    `_rarer_patients` is the fewer of the sampled patients with and without a decision point.
     """
 
 
@@ -57,7 +59,7 @@ def choose_thresholds(
         best = thresholds[best_threshold(explained, populated)]
         chosen[stratum] = given[0] if given else best
         place = thresholds.index(chosen[stratum])
-        treated = hours["treated"].to_numpy()[queries]
+        treated, persons = (hours[name].to_numpy()[queries] for name in ("treated", "person"))
         reference = is_disputed(supported(counts, treated, settings))[:, [place]]
         for size in sizes:
             rule = settings.model_copy(update={"min_neighbours": size})
@@ -71,6 +73,7 @@ def choose_thresholds(
                 "explained": explained,
                 "share": weights @ found,
                 "jaccard": weights @ (found & reference) / np.where(union > 0, union, np.nan),
+                "_rarer_patients": [rarer_patients(marked, persons) for marked in found.T],
             }
             tables.append(pd.DataFrame(table))
     return Thresholds(chosen, pd.concat(tables, ignore_index=True))

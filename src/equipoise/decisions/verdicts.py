@@ -7,7 +7,8 @@ import pandas as pd
 
 from equipoise.decisions.settings import AuditSettings
 from equipoise.model import Bools
-from equipoise.representation.estimates import ranking_of
+from equipoise.representation.estimates import AUROC, ranking_of
+from equipoise.stats.estimate import estimate_columns
 
 UNEXPLAINED, RULE, UNSETTLED = "unexplained variation", "follows a rule", "not settled"
 
@@ -39,17 +40,17 @@ def judge(hours: pd.DataFrame, scores: pd.DataFrame, settings: AuditSettings) ->
     scores = scores.loc[hours.index].dropna()
     tested = hours.loc[scores.index]
     state, hindsight = (
-        ranking_of(scores[name], tested["changed"], tested["patient"]) for name in scores
+        ranking_of(scores[name], tested["changed"], tested["person"]) for name in scores
     )
     verdict = UNSETTLED
-    if state["rarer_patients"] >= settings.min_patients:
+    if state["_rarer_patients"] >= settings.min_patients:
         if max(state["auroc"], hindsight["auroc"]) >= settings.rule_auroc:
             verdict = RULE
         elif max(state["high"], hindsight["high"]) < settings.rule_auroc:
             verdict = UNEXPLAINED
     return {
         "verdict": verdict,
-        "tested_rarer_patients": state["rarer_patients"],
-        **{f"state_{key}": state[key] for key in ("auroc", "low", "high")},
-        **{f"hindsight_{key}": hindsight[key] for key in ("auroc", "low", "high")},
+        "_tested_rarer_patients": state["_rarer_patients"],
+        **estimate_columns("state_auroc", *(state[key] for key in AUROC)),
+        **estimate_columns("hindsight_auroc", *(hindsight[key] for key in AUROC)),
     }

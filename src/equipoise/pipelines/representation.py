@@ -3,22 +3,40 @@
 from kedro.pipeline import Node, Pipeline
 
 from equipoise.features.episodes import treatment_records
+from equipoise.pipelines.wiring import SEED, dotted_names, instance, reported, summarised
 from equipoise.representation.actions import label_actions
-from equipoise.representation.classifier_section import classifier_section
 from equipoise.representation.cohort import select_cohort
-from equipoise.representation.cohort_section import cohort_section, hours_section
 from equipoise.representation.kernel import learn_kernel
 from equipoise.representation.lstm import encode, train_lstm
+from equipoise.representation.report.classifiers import classifier_section
+from equipoise.representation.report.cohort import cohort_section
+from equipoise.representation.report.hours import hours_section
 from equipoise.representation.states import build_states
+from equipoise.representation.summaries import (
+    summarise_classifiers,
+    summarise_cohort,
+    summarise_hours,
+)
 from equipoise.representation.vectors import standardise
 
-_TREATMENT, _WINDOW = "params:decision_regions.treatment", "params:decision_regions.action_window"
-_GAP, _SEED = "params:treatment_gap", "params:seed"
+COHORT, STATES, HOURS = "decision_cohort", "hourly_states", "studied_hours"
+TREATMENT, WINDOW = "params:decision_regions.treatment", "params:decision_regions.action_window"
+_GAP = "params:treatment_gap"
 
 
+@dotted_names()
 def create_pipeline() -> Pipeline:
-    nodes = [*_states(), *_representations(), *sections()]
-    return Pipeline(nodes, namespace="representation", prefix_datasets_with_namespace=False)
+    raw = [Node(standardise, [STATES, HOURS], "vectors", name="fill_and_standardise")]
+    rows = ["raw.vectors", STATES, HOURS]
+    lstm = [
+        Node(train_lstm, [*rows, _own("lstm"), SEED], "network", name="train_the_network"),
+        Node(encode, ["network", *rows], "vectors", name="encode_the_states"),
+    ]
+    return Pipeline(
+        [*_states(), _representation("raw", raw), _representation("lstm", lstm), *_results()],
+        namespace="representation",
+        prefix_datasets_with_namespace=False,
+    )
 
 
 def _own(name: str) -> str:
@@ -26,114 +44,70 @@ def _own(name: str) -> str:
 
 
 def _states() -> list[Node]:
+    second, rule = _own("second_treatment"), _own("action_rule")
+    records = ["measurements", "studied_treatment"]
     return [
         Node(
             treatment_records,
-            ["treatments", "stays", _TREATMENT],
+            ["treatments", "stays", TREATMENT],
             "studied_treatment",
             name="find_the_treatment",
         ),
         Node(
             treatment_records,
-            ["treatments", "stays", _own("second_treatment")],
+            ["treatments", "stays", second],
             "second_treatment",
             name="find_the_second_treatment",
         ),
         Node(
             select_cohort,
-            ["stays", "measurements", "studied_treatment", _own("cohort"), _SEED],
-            ["decision_cohort", "decision_flow"],
+            ["stays", *records, "site_notes", _own("cohort"), SEED],
+            [COHORT, "decision_flow"],
             name="select_and_split_the_cohort",
         ),
         Node(
             build_states,
-            [
-                "decision_cohort",
-                "measurements",
-                "studied_treatment",
-                "second_treatment",
-                _own("second_treatment"),
-                _own("states"),
-                _own("cohort.entry"),
-                _GAP,
-            ],
-            "hourly_states",
+            [COHORT, *records, "second_treatment", second, _own("states"), _own("cohort.entry"), _GAP],
+            STATES,
             name="build_hourly_states",
         ),
         Node(
             label_actions,
-            [
-                "hourly_states",
-                "decision_cohort",
-                "studied_treatment",
-                _own("action_rule"),
-                _WINDOW,
-                _GAP,
-            ],
-            ["studied_hours", "hour_flow"],
+            [STATES, COHORT, "studied_treatment", rule, WINDOW, _GAP],
+            [HOURS, "hour_flow"],
             name="label_actions",
         ),
     ]
 
 
-def _representations() -> list[Node]:
-    rows = ["raw_vectors", "hourly_states", "studied_hours"]
+def _representation(name: str, encoder: list[Node]) -> Pipeline:
+    """From the states to `<name>.vectors`, and from those to `<name>.kernel`."""
+    inputs = ["vectors", HOURS, _own("kernel"), SEED]
+    return instance(name, [*encoder, Node(learn_kernel, inputs, "kernel", name="learn_the_kernel")])
+
+
+def _results() -> list[Node]:
+    models = ["raw.kernel", "lstm.kernel", "lstm.network"]
     return [
-        Node(standardise, rows[1:], "raw_vectors", name="fill_and_standardise"),
-        Node(train_lstm, [*rows, _own("lstm"), _SEED], "lstm_network", name="train_the_lstm"),
-        Node(encode, ["lstm_network", *rows], "lstm_encoding", name="encode_with_the_lstm"),
-        *(
-            Node(
-                learn_kernel,
-                [
-                    {"raw": "raw_vectors", "lstm": "lstm_encoding"}[name],
-                    "studied_hours",
-                    _own("kernel"),
-                    _SEED,
-                ],
-                f"{name}_kernel",
-                name=f"learn_the_{name}_kernel",
-            )
-            for name in ("raw", "lstm")
-        ),
+        *summarised(summarise_cohort, [COHORT, "decision_flow"], "decision_cohort"),
+        *summarised(summarise_hours, [STATES, HOURS, "hour_flow"], "hours"),
+        *summarised(summarise_classifiers, [HOURS, *models, "hours_summary"], "classifiers"),
+        *sections(),
     ]
 
 
 def sections() -> list[Node]:
+    actions = [_own("cohort.entry"), _own("states"), _own("action_rule"), WINDOW, _GAP]
     return [
-        Node(
+        reported(
             cohort_section,
-            ["decision_cohort", "decision_flow", _own("cohort"), _TREATMENT, "report_context"],
-            "representation_cohort_section",
-            name="report_the_cohort",
+            ["decision_cohort_shared", _own("cohort"), TREATMENT],
+            "representation_cohort",
         ),
-        Node(
-            hours_section,
-            [
-                "hourly_states",
-                "studied_hours",
-                "hour_flow",
-                _own("cohort"),
-                _own("states"),
-                _own("action_rule"),
-                _WINDOW,
-                _GAP,
-                "report_context",
-            ],
-            "representation_hours_section",
-            name="report_hours_and_actions",
-        ),
-        Node(
+        reported(hours_section, ["hours_shared", *actions], "representation_hours"),
+        reported(
             classifier_section,
-            [
-                "studied_hours",
-                "raw_kernel",
-                "lstm_kernel",
-                "lstm_network",
-                _own("kernel"),
-                "report_context",
-            ],
-            "representation_classifiers_section",
-            name="score_the_representations",
+            ["classifiers_shared", _own("lstm"), _own("kernel")],
+            "representation_classifiers",
         ),
     ]

@@ -11,7 +11,8 @@ from equipoise.representation.settings import ActionRule
 from equipoise.representation.states import KEYS
 
 FIRST_START, RESTART, STOP = DECISIONS = ("first start", "restart", "stop")
-_OF_STAY = ["stay", "site", "patient", "person", "held_out", "validation"]
+ALL_HOURS = "all hours"
+_OF_STAY = ["stay", "site", "person", "held_out", "validation"]
 _LIMITS = ["first_hour", "observed_until", "follow_up"]
 
 

@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 
 from equipoise.cohorts.flow import Flow
+from equipoise.cohorts.people import exclude_overlap
+from equipoise.cohorts.splits import random_ranks
 from equipoise.features.episodes import TreatmentRecords
 from equipoise.features.timeline import histories
 from equipoise.representation.settings import CohortSettings, EntryRule
@@ -15,6 +17,7 @@ def select_cohort(
     stays: pd.DataFrame,
     measurements: ibis.Table,
     treatment: TreatmentRecords,
+    site_notes: pd.DataFrame,
     settings: CohortSettings,
     seed: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -23,8 +26,7 @@ def select_cohort(
     Beside the columns of `stays`, the cohort has `first_hour` and `last_hour` (the whole hours
     that may be studied), `observed_until`, `held_out` and `validation`.
     """
-    # A patient whom two sites share must be neither their own neighbour nor on both sides.
-    flow = Flow(stays.assign(patient=stays["person"]), "All stays")
+    flow = Flow(stays, "All stays")
     rows = flow.exclude(
         ~stays["stay"].isin(treatment.recorded_stays), "The hospital does not record the treatment"
     )
@@ -51,7 +53,8 @@ def select_cohort(
     ending = (
         "Records end, or comfort care begins," if settings.until_comfort_care else "Records end"
     )
-    rows = flow.exclude(~(rows["first_hour"] <= rows["last_hour"]), f"{ending} too soon")
+    flow.exclude(~(rows["first_hour"] <= rows["last_hour"]), f"{ending} too soon")
+    rows = exclude_overlap(flow, site_notes)
     cohort = rows.astype({"first_hour": "int64", "last_hour": "int64"}).sort_values("stay")
     return _split(cohort.reset_index(drop=True), settings, seed), flow.table()
 
@@ -84,10 +87,9 @@ def _entry_hours(
 
 
 def _split(cohort: pd.DataFrame, settings: CohortSettings, seed: int) -> pd.DataFrame:
-    patients, member = np.unique(cohort["patient"], return_inverse=True)
-    rank = np.random.default_rng(seed).permutation(len(patients))[member]
-    tested = round(settings.test_share * len(patients))
-    validated = round(settings.validation_share * (len(patients) - tested))
+    patients, rank = cohort["person"].nunique(), random_ranks(cohort["person"], seed)
+    tested = round(settings.test_share * patients)
+    validated = round(settings.validation_share * (patients - tested))
     return cohort.assign(
         held_out=rank < tested, validation=(rank >= tested) & (rank < tested + validated)
     )

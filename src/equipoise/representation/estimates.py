@@ -1,69 +1,61 @@
 """Shares and scores over hours, with intervals that treat the patient as the unit."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from equipoise.model import Bools, Floats, Ints
+from equipoise.stats.discrimination import Ranking
+from equipoise.stats.estimate import count_patients, proportion
+
+SIZES = ["hours", "patients", "marked_hours"]
+SHARE, AUROC = ["share", "low", "high"], ["auroc", "low", "high"]
 
 
-def share_of(marked: Bools | pd.Series, patients: Ints | pd.Series) -> dict[str, float]:
-    """`hours, patients, marked_hours, rarer_patients, share, low, high`."""
-    from equipoise.stats.estimate import proportion
-
-    marked, patients = np.asarray(marked, bool), np.asarray(patients)
-    row = _sizes(marked, patients) | dict.fromkeys(("share", "low", "high"), np.nan)
-    if len(marked):
-        estimate = proportion(marked, patients)
-        row["share"], (row["low"], row["high"]) = estimate.value, estimate.interval()
-    return row
+def share_of(marked: Bools | pd.Series, persons: Ints | pd.Series) -> dict[str, float]:
+    """The `SIZES` and the `SHARE` of marked hours."""
+    marked, persons = np.asarray(marked, bool), np.asarray(persons)
+    row = _sizes(marked, persons) | dict.fromkeys(SHARE, np.nan)
+    return row | proportion(marked, persons).columns("share", alone=True) if len(marked) else row
 
 
 def ranking_of(
-    score: Floats | pd.Series, marked: Bools | pd.Series, patients: Ints | pd.Series
+    score: Floats | pd.Series, marked: Bools | pd.Series, persons: Ints | pd.Series
 ) -> dict[str, float]:
-    """The sizes that `share_of` gives, and `auroc, low, high, auprc`, which take both outcomes."""
-    from equipoise.stats.discrimination import Ranking
-
-    score, marked, patients = (
-        np.asarray(score, float),
-        np.asarray(marked, bool),
-        np.asarray(patients),
-    )
-    row = _sizes(marked, patients) | dict.fromkeys(("auroc", "low", "high", "auprc"), np.nan)
-    if row["rarer_patients"] >= 2:
-        ranking = Ranking(score, marked, patients)
-        auroc = ranking.auroc()
-        row["auroc"], (row["low"], row["high"]) = auroc.value, auroc.interval()
-        row["auprc"] = ranking.auprc().value
+    """The `SIZES`, and the `AUROC` and `auprc`, which take both outcomes."""
+    marked, persons = np.asarray(marked, bool), np.asarray(persons)
+    row = _sizes(marked, persons) | dict.fromkeys([*AUROC, "auprc"], np.nan)
+    if row["_rarer_patients"] >= 2:
+        ranking = Ranking(np.asarray(score, float), marked, persons)
+        row |= ranking.auroc().columns("auroc", alone=True) | {"auprc": ranking.auprc().value}
     return row
 
 
-def percent_text(share: float, low: float, high: float) -> str:
-    """Such as "12% (9 to 16)"; empty if blanked."""
-    if pd.isna(share):
-        return ""
-    digits = 1 if share < 0.095 else 0
-    return f"{share:.{digits}%} ({100 * low:.{digits}f} to {100 * high:.{digits}f})"
+def rarer_patients(marked: Bools, persons: Ints) -> int:
+    """The fewer of those with a marked hour and those with an unmarked one."""
+    return min(count_patients(persons[rows]) for rows in (marked, ~marked))
 
 
-def score_text(score: float, low: float, high: float) -> str:
-    return "" if pd.isna(score) else f"{score:.2f} ({low:.2f} to {high:.2f})"
+def guards(rates: Sequence[str] = SHARE, scores: Sequence[str] = ()) -> dict[str, list[str]]:
+    """The `counts` of a table of such rows.
+
+    `rates` give the counts away, and go whenever one of them does. `scores` do not, and go only
+    if they rest on few patients.
+    """
+    marked = ["marked_hours", *rates]
+    return {
+        "marked_hours": list(rates),
+        "hours": marked,
+        "_rarer_patients": [*marked, *scores],
+        "patients": ["hours", *marked],
+    }
 
 
-def percent_column(table: pd.DataFrame, prefix: str = "") -> list[str]:
-    columns = [f"{prefix}{name}" for name in ("share", "low", "high")]
-    return [percent_text(*row) for row in table[columns].itertuples(index=False)]
-
-
-def score_column(table: pd.DataFrame, prefix: str = "") -> list[str]:
-    columns = [f"{prefix}{name}" for name in ("auroc", "low", "high")]
-    return [score_text(*row) for row in table[columns].itertuples(index=False)]
-
-
-def _sizes(marked: Bools, patients: Ints) -> dict[str, float]:
+def _sizes(marked: Bools, persons: Ints) -> dict[str, float]:
     return {
         "hours": len(marked),
-        "patients": len(np.unique(patients)),
+        "patients": count_patients(persons),
         "marked_hours": int(marked.sum()),
-        "rarer_patients": min(len(np.unique(patients[rows])) for rows in (marked, ~marked)),
+        "_rarer_patients": rarer_patients(marked, persons),
     }

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from equipoise.cohorts.splits import sample
 from equipoise.errors import TooFewDataError
-from equipoise.model import Bools, Floats, Ints
+from equipoise.model import Floats, Ints
 from equipoise.representation.settings import KernelSettings
 from equipoise.representation.vectors import Vectors
 
@@ -34,8 +35,9 @@ def learn_kernel(
     from equipoise.representation.kernel_fit import KernelClassifier
 
     strata = hours["treated"].to_numpy(np.int8) * np.int8(settings.by_status)
-    rows, patients, actions = (hours[name].to_numpy() for name in ("row", "patient", "action"))
-    training, scored = ~hours["held_out"].to_numpy(), _scored(hours, seed)
+    rows, patients, actions = (hours[name].to_numpy() for name in ("row", "person", "action"))
+    training, scored = ~hours["held_out"].to_numpy(), np.zeros(len(hours), bool)
+    scored[~training] = sample(patients[~training], _MOST_SCORED, seed)
     probabilities = np.full((len(hours), max(actions.max() + 1, 2)), np.nan, np.float32)
     floors = np.isin(vectors.names, settings.always) * settings.least_weight
     weights = {}
@@ -70,9 +72,3 @@ def learn_kernel(
 def _feature_cost(settings: KernelSettings, patients: int) -> float:
     """With few patients a feature can seem useful by chance, so it must explain more."""
     return settings.feature_cost * (1 + 200 / patients)
-
-
-def _scored(hours: pd.DataFrame, seed: int) -> Bools:
-    sizes = hours.loc[hours["held_out"], "patient"].value_counts().sort_index()
-    sizes = sizes.sample(frac=1, random_state=seed)
-    return np.asarray(hours["patient"].isin(sizes.index[sizes.cumsum() <= _MOST_SCORED]))

@@ -17,6 +17,7 @@ class Label(NamedTuple):
 
 
 REPRESENTATIONS = {"raw": "Raw", "lstm": "LSTM"}
+IN_SENTENCE = REPRESENTATIONS | {"raw": "raw"}
 _SHORT = {"map": "MAP", "gcs": "GCS"}
 _FIXED = {
     "hour": Label("Time since admission", "h"),

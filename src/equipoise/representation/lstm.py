@@ -29,8 +29,8 @@ def train_lstm(
     validation = hours[hours["validation"]]
     if training.empty or validation.empty:
         raise TooFewDataError(
-            f"The LSTM has {training['patient'].nunique()} training and "
-            f"{validation['patient'].nunique()} validation patients, and needs both."
+            f"The LSTM has {training['person'].nunique()} training and "
+            f"{validation['person'].nunique()} validation patients, and needs both."
         )
     weights, losses = fit(Sequences(raw, states), training, validation, settings, seed)
     return TrainedLstm(weights, settings, losses)

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from equipoise.representation.actions import DECISIONS
+from equipoise.representation.actions import ALL_HOURS, DECISIONS
 from equipoise.representation.estimates import ranking_of
 from equipoise.representation.kernel import KernelSpace
 
-ALL_HOURS, BASELINE = "all hours", "as last hour"
+BASELINE = "as last hour"
 
 
 def score_representations(hours: pd.DataFrame, raw: KernelSpace, lstm: KernelSpace) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def score_representations(hours: pd.DataFrame, raw: KernelSpace, lstm: KernelSpa
             score = np.where(flipped, 1 - chance, chance)
             rows.append(
                 {"decision": decision, "model": model}
-                | ranking_of(score, outcome, own["patient"])
+                | ranking_of(score, outcome, own["person"])
                 | {"accuracy": ((score > 0.5) == outcome).mean()}
             )
-    return pd.DataFrame(rows, columns=None if rows else ["decision", "model"])
+    return pd.DataFrame(rows)

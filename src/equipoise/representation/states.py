@@ -33,7 +33,7 @@ def build_states(
 
     A value is the mean of the last hour that had a result, and missing before the first one.
     """
-    if (patients := cohort["patient"].nunique()) < FEWEST_PATIENTS:
+    if (patients := cohort["person"].nunique()) < FEWEST_PATIENTS:
         raise TooFewDataError(
             f"The cohort for decision points has {patients} patients and needs "
             f"{FEWEST_PATIENTS}. It takes a recorded treatment and a result that meets the entry "

@@ -3,6 +3,5 @@
 from equipoise.decisions.sweep.regions import assign_regions
 from equipoise.decisions.sweep.results import Outcome, StratumSweep, Sweep
 from equipoise.decisions.sweep.run import run_sweep
-from equipoise.decisions.sweep.section import sweep_section
 
-__all__ = ["Outcome", "StratumSweep", "Sweep", "assign_regions", "run_sweep", "sweep_section"]
+__all__ = ["Outcome", "StratumSweep", "Sweep", "assign_regions", "run_sweep"]

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from equipoise.decisions.sweep.grid import METRIC_NAMES
-from equipoise.decisions.sweep.results import Comparison
 from equipoise.report.palette import SEQUENTIAL, WORSE
 from equipoise.report.style import panels
 
@@ -15,33 +13,21 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-SCORES = {
+_TITLES = {
     "consistency": "Consistency",
     "shuffled": "Consistency with shuffled labels",
     "adjusted_rand": "Adjusted Rand index",
 }
 
 
-def pair_table(comparison: Comparison) -> pd.DataFrame:
-    """One row for each ordered pair of configurations."""
-    grid = pd.DataFrame(
-        {"method": each.method, "metric": METRIC_NAMES[each.metric], "size": each.size}
-        for each in comparison.grid
-    )
-    pairs = grid.assign(chosen=grid.index == comparison.chosen).merge(
-        grid.add_prefix("other_"), how="cross"
-    )
-    return pairs.assign(**{score: getattr(comparison, score).ravel().round(4) for score in SCORES})
-
-
 def draw_heatmaps(table: pd.DataFrame) -> "Figure":
     """A row of three heatmaps for each decision."""
     decisions = list(table.groupby("decision", sort=False))
-    figure, axes = panels(len(SCORES) * len(decisions), len(SCORES), height=3.3)
+    figure, axes = panels(len(_TITLES) * len(decisions), len(_TITLES), height=3.3)
     for row, (decision, pairs) in enumerate(decisions):
         grid = pairs.drop_duplicates(["method", "metric", "size"])
-        for column, (score, title) in enumerate(SCORES.items()):
-            panel = axes[row * len(SCORES) + column]
+        for column, (score, title) in enumerate(_TITLES.items()):
+            panel = axes[row * len(_TITLES) + column]
             values = pairs[score].to_numpy(float).reshape(len(grid), len(grid))
             image = panel.imshow(values, cmap=SEQUENTIAL, vmin=0, vmax=1)
             panel.set_title(f"{title}\n{decision}, mean {values.mean():z.2f}")

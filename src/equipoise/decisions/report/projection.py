@@ -1,12 +1,10 @@
 """The projection of the decision points, as a grid of means."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from equipoise.report.legacy import Exhibit
 from equipoise.report.palette import NEUTRAL, PALETTE, SEQUENTIAL
 from equipoise.report.style import panels, wrap
 from equipoise.representation.labels import label
@@ -15,48 +13,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_CELLS_ACROSS = (20, 14, 10, 7, 5, 3)
-_SHOWN_SHARE = 0.95
 _UNMEASURED = "#E4E6EA"
 
 
-def projection_exhibit(points: pd.DataFrame, features: list[str], min_count: int) -> Exhibit:
-    """`points` has `patient, decision, region, x, y` and the features."""
-    for across in _CELLS_ACROSS:
-        cells = (
-            (points[["x", "y"]] * across).round().astype(int).set_axis(["column", "row"], axis=1)
-        )
-        keys = [points["decision"], cells["column"], cells["row"]]
-        shareable = points.groupby(keys)["patient"].transform("nunique") >= min_count
-        if shareable.mean() >= _SHOWN_SHARE:
-            break
-    shown = points.join(cells)[shareable]
-    place = ["decision", "column", "row"]
-    regions = shown.fillna({"region": 0}).groupby(place)["region"].agg(lambda x: x.mode().iloc[0])
-    tables = [
-        shown.dropna(subset=name)
-        .groupby(place)
-        .agg(patients=("patient", "nunique"), mean=(name, "mean"))
-        .assign(feature=name)
-        .join(regions.replace(0, pd.NA))
-        for name in features
-    ]
-    return Exhibit(
-        "projection",
-        "The decision points, coloured by clinical features",
-        "Every panel is the same map, in which alike decision points lie close together; distances "
-        "between islands mean nothing. The first panel shows the regions. In the others a cell "
-        "shows the mean of its measured values, or grey if few were measured. A feature that "
-        "changes across the map helps to define the regions. "
-        f"Cells of fewer than {min_count} patients are left out; the rest hold "
-        f"{shareable.mean():.0%} of the decision points.",
-        pd.concat(tables).reset_index(),
-        counts={"patients": ["mean"]},
-        draw=partial(_draw, features=features),
-    )
-
-
-def _draw(table: pd.DataFrame, features: list[str]) -> "Figure":
+def draw_projection(table: pd.DataFrame, features: list[str]) -> "Figure":
     cells = table.drop_duplicates(["decision", "column", "row"])
     # Empty bands between islands shrink to one cell, which leaves the room to the islands.
     places = {}

@@ -1,0 +1,133 @@
+"""The regions' cards, and what they add up to."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from equipoise.decisions import verdicts
+from equipoise.decisions.settings import AuditSettings, Representation
+from equipoise.decisions.summaries.cards import NO_REGION, ROUGH
+from equipoise.disclosure.summary import Shared
+from equipoise.errors import TooFewDataError
+from equipoise.report.formats import intervals, numbers, percent, records
+from equipoise.report.plots import as_percent, dots_and_intervals, name_rows
+from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.sentences import write_section
+from equipoise.report.style import panels
+from equipoise.representation.labels import IN_SENTENCE, treatment_label
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_DRAWN = 12
+
+
+def cards_section(
+    shared: Shared,
+    first: Representation,
+    audit: AuditSettings,
+    treatment: str,
+    window: int,
+    context: ReportContext,
+) -> Section:
+    if not shared.tables:
+        raise TooFewDataError("There are 0 decision points, so there is no region to describe.")
+    cards = _with_rough_shares(shared["cards"])
+    exhibits: list[Exhibit] = []
+    metrics = {}
+    for name in dict.fromkeys([first, *IN_SENTENCE]):
+        own, sites = _of(name, cards), _of(name, shared["sites"])
+        regions = own.dropna(subset="region")
+        unexplained = regions["verdict"] == verdicts.UNEXPLAINED
+        metrics[f"decisions/{name}/regions"] = regions["region"].nunique()
+        metrics[f"decisions/{name}/unexplained_regions"] = unexplained.sum()
+        draw = None if exhibits else partial(_draw_sites, context=context)
+        if len(own):
+            exhibits.append(Exhibit(f"{name}_region_cards", own, view=_cards))
+        if len(own) and len(context.sites) > 1:
+            exhibits.append(Exhibit(f"{name}_region_sites", sites, draw, None if draw else _sites))
+    leading = exhibits[0].table.dropna(subset="patients")
+    values = {
+        "audit": audit,
+        "treatment": treatment_label(treatment),
+        "window": window,
+        "names": IN_SENTENCE,
+        "verdicts": verdicts,
+        "headlines": [_headline(own) for _, own in leading.groupby("decision")],
+        "unsettled": (leading.dropna(subset="region")["verdict"] == verdicts.UNSETTLED).sum(),
+    }
+    return write_section(__name__, context, exhibits, values, metrics=metrics)
+
+
+def _of(representation: str, table: pd.DataFrame) -> pd.DataFrame:
+    has_card = (table["region"] != NO_REGION).fillna(True)
+    own = table[(table["representation"] == representation) & has_card]
+    return own.drop(columns="representation")
+
+
+def _with_rough_shares(cards: pd.DataFrame) -> pd.DataFrame:
+    filled = {name: cards[name].fillna(cards[rough]) for rough, name in ROUGH.items()}
+    step = cards["rounded_to"].where(cards["share"].isna())
+    return cards.assign(**filled, rounded_to=step).drop(columns=list(ROUGH))
+
+
+def _headline(cards: pd.DataFrame) -> dict[str, Any]:
+    """The decision's largest region of unexplained variation, or else its largest card."""
+    ranked = cards.assign(whole=cards["region"].isna(), other=cards["verdict"] != verdicts.UNEXPLAINED)
+    order = ["other", "whole", "region"]  # regions are numbered by size
+    card = records(ranked.sort_values(order))[0]
+    better = "state_auroc" if card["state_auroc"] > card["hindsight_auroc"] else "hindsight_auroc"
+    return card | {"regions": cards["region"].count(), "better": better}
+
+
+def _names(table: pd.DataFrame) -> pd.Series:
+    regions = ("region " + numbers(table["region"])).mask(table["region"].isna(), "all decision points")
+    return table["decision"].str.capitalize() + ": " + regions
+
+
+def _cards(table: pd.DataFrame) -> pd.DataFrame:
+    precision, recall = (numbers(table[f"rule_{name}"], ".0%") for name in ("precision", "recall"))
+    treated = intervals(table, "share", percent)
+    return pd.DataFrame(
+        {
+            "Region": _names(table),
+            "Rule": table["rule"],
+            "Fit": (precision + ", " + recall).where((precision != "") & (recall != "")),
+            "Patients": table["patients"],
+            "Hours": table["hours"],
+            "Treated": treated.where(table["rounded_to"].isna(), "about " + treated),
+            "AUROC, state": intervals(table, "state_auroc"),
+            "AUROC, hindsight": intervals(table, "hindsight_auroc"),
+            "Verdict": numbers(table["verdict"]).str.capitalize(),
+        }
+    )
+
+
+def _sites(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Region": _names(table),
+            "Site": table["site"],
+            "Patients": table["patients"],
+            "Treated (95% CI)": intervals(table, "share", percent),
+        }
+    )
+
+
+def _draw_sites(table: pd.DataFrame, context: ReportContext) -> "Figure":
+    table = table.assign(card=_names(table))
+    sizes = table.groupby("card", sort=False)["hours"].sum().astype(float)
+    cards = sizes.index[sizes.rank(method="first", ascending=False) <= _MOST_DRAWN]
+    sites = sorted(table["site"].unique())
+    colors = [context.site_colors(sites)[site] for site in sites]
+    columns = 2 if len(cards) == 4 else 3
+    figure, axes = panels(len(cards), columns, height=0.95 + 0.24 * len(sites), sharey=True)
+    for axis, card in zip(axes, cards, strict=True):
+        own = table[table["card"] == card].set_index("site").reindex(sites)
+        dots_and_intervals(axis, own, "share", color=colors, blank="not shown")
+        name_rows(axis, sites, 24, 1)
+        as_percent(axis)
+        verb = "Started" if card.startswith("Starting") else "Continued"
+        axis.set(title=card, xlim=(0, 1), xlabel=f"{verb} (share of hours)")
+    return figure

@@ -1,0 +1,92 @@
+"""How many hours are decision points, and how much that depends on the choices made."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from equipoise.decisions import threshold
+from equipoise.decisions.settings import PointSettings
+from equipoise.disclosure.summary import Shared
+from equipoise.report.formats import headed, intervals, percent, records
+from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.sentences import write_section
+from equipoise.report.style import panels
+from equipoise.representation.actions import ALL_HOURS
+from equipoise.representation.labels import REPRESENTATIONS, metric_name
+from equipoise.representation.margins import BOTH, HELD_OUT, STARTING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_OVERLAP = {
+    "decision": "Decision",
+    "both": "In both",
+    "raw_only": "Raw only",
+    "lstm_only": "LSTM only",
+    "jaccard": "Jaccard index",
+}
+
+
+def points_section(
+    shared: Shared, settings: PointSettings, by_status: bool, context: ReportContext
+) -> Section:
+    counts, overlap = (x[x["decision"] != STARTING] for x in (shared["points"], shared["overlap"]))
+    counts, sensitivity = counts[counts["patients_in"] != BOTH], shared["sensitivity"]
+    exhibits = [
+        Exhibit("decision_point_counts", counts, view=_shares),
+        Exhibit("representation_overlap", overlap, view=_overlap),
+        Exhibit("sensitivity", sensitivity, _draw_sensitivity),
+    ]
+    shown = counts.dropna(subset="share")
+    is_headline = (shown["representation"] == "raw") & (shown["patients_in"] == HELD_OUT)
+    values = {
+        "settings": settings,
+        "by_status": by_status,
+        "choice": threshold,
+        "names": REPRESENTATIONS,
+        "chosen": sensitivity[sensitivity["chosen"]],
+        "headline": shown[is_headline & (shown["decision"] != ALL_HOURS)],
+    }
+    keys = ("representation", "patients_in", "decision")
+    metrics = {
+        metric_name("decisions", *(row[key] for key in keys)): row["share"] for row in records(shown)
+    }
+    metrics["decisions/overlap"] = overlap["jaccard"].iloc[0]
+    return write_section(__name__, context, exhibits, values, metrics=metrics)
+
+
+def _shares(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "States": table["representation"].map(REPRESENTATIONS),
+            "Decision": table["decision"].str.capitalize(),
+            "Patients": table["patients_in"].str.capitalize(),
+            "Hours": table["hours"],
+            "Decision points": table["marked_hours"],
+            "Share (95% CI)": intervals(table, "share", percent),
+            "By the paper's count": table["published_marked_hours"],
+            "Its share (95% CI)": intervals(table, "published_share", percent),
+        }
+    )
+
+
+def _overlap(table: pd.DataFrame) -> pd.DataFrame:
+    return headed(table.assign(decision=table["decision"].str.capitalize()), _OVERLAP)
+
+
+def _draw_sensitivity(table: pd.DataFrame) -> "Figure":
+    groups = table.groupby(["representation", "decision"], sort=False)
+    figure, axes = panels(2 * groups.ngroups, groups.ngroups, height=2.1, sharex=True, sharey="row")
+    for place, ((name, decision), own) in enumerate(groups):
+        above, below = axes[place], axes[place + groups.ngroups]
+        for axis, column, scale in ((above, "share", 100), (below, "jaccard", 1)):
+            for size, line in own.groupby("min_neighbours"):
+                axis.plot(line["threshold"], scale * line[column], label=f"N = {size}")
+            used = own[own["chosen"]]
+            axis.plot(used["threshold"], scale * used[column], "ko", markersize=4, clip_on=False)
+        above.set_title(f"{REPRESENTATIONS[name]}, {decision}")
+        below.set(xlabel="Threshold r", xlim=(0, 1), ylim=(0, 1.03))
+    axes[0].set(ylabel="Decision points\n(% of hours)", ylim=(0, None))
+    axes[groups.ngroups].set_ylabel("Overlap with\nthe set used")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    return figure

@@ -1,0 +1,62 @@
+"""How robust the regions are."""
+
+import pandas as pd
+
+from equipoise.decisions.report.heatmaps import draw_heatmaps
+from equipoise.decisions.summaries.sweep import SCORES
+from equipoise.decisions.sweep.compactness import COVERAGE
+from equipoise.decisions.sweep.grid import METRIC_NAMES
+from equipoise.decisions.sweep.results import Outcome
+from equipoise.decisions.sweep.settings import SMALLEST_SAMPLE, SweepSettings
+from equipoise.disclosure.summary import Shared
+from equipoise.report.formats import number, records
+from equipoise.report.section import Exhibit, ReportContext, Section
+from equipoise.report.sentences import write_section
+from equipoise.representation.labels import IN_SENTENCE, metric_name
+
+_HEADINGS = {
+    "outcome": "Result",
+    "regions": "Regions",
+    "patients": "Patients",
+    "sampled": "Points swept",
+    "configuration": "Chosen configuration",
+    "consistency": "Consistency",
+    "shuffled": "Shuffled",
+    "adjusted_rand": "Adjusted Rand",
+    "weakest_jaccard": "Weakest region's Jaccard",
+    "background_share": "Share of hours in ellipsoid",
+}
+
+
+def robustness_section(shared: Shared, settings: SweepSettings, context: ReportContext) -> Section:
+    found = shared["sweep_summary"]
+    named = found.assign(representation=found["representation"].map(IN_SENTENCE)).round(3)
+    exhibits = [
+        Exhibit(name, named, view=_side_by_side)
+        if table is found
+        else Exhibit(name, table, draw_heatmaps)
+        for name, table in shared.tables.items()
+    ]
+    values = {
+        "settings": settings,
+        "names": IN_SENTENCE,
+        "metrics": METRIC_NAMES,
+        "without_regions": named[named["regions"] == 0],
+        "unswept": Outcome.TOO_FEW.value,
+        "smallest_sample": SMALLEST_SAMPLE,
+        "coverage": COVERAGE,
+    }
+    metrics = {
+        metric_name("decisions/sweep", row["representation"], row["decision"], key): row[key]
+        for row in records(found)
+        for key in ("regions", *SCORES)
+    }
+    return write_section(__name__, context, exhibits, values, metrics=metrics)
+
+
+def _side_by_side(table: pd.DataFrame) -> pd.DataFrame:
+    """A column for each sweep, since the scores are too many for a page's width."""
+    empty = [name for name in table if name != "patients" and table[name].isna().all()]
+    cells = table.drop(columns=empty).round(2).astype(object).map(number)
+    names = cells.pop("representation") + ", " + cells.pop("decision")
+    return cells.set_axis(names).rename(columns=_HEADINGS).T.reset_index(names="")
