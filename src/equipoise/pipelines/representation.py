@@ -67,7 +67,15 @@ def _states() -> list[Node]:
         ),
         Node(
             build_states,
-            [COHORT, *records, "second_treatment", second, _own("states"), _own("cohort.entry"), _GAP],
+            [
+                COHORT,
+                *records,
+                "second_treatment",
+                second,
+                _own("states"),
+                _own("cohort.entry"),
+                _GAP,
+            ],
             STATES,
             name="build_hourly_states",
         ),

@@ -1,8 +1,10 @@
 """What the pipelines' wiring has in common."""
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
-from kedro.pipeline import Node
+from kedro.pipeline import Node, Pipeline
 
 from equipoise.disclosure.blanking import blank_small_counts
 from equipoise.disclosure.summary import Summary
@@ -23,6 +25,21 @@ def summarised(summarise: Callable[..., Summary], inputs: Sequence[str], name: s
 def reported(write: Callable[..., Section], inputs: Sequence[str], name: str) -> Node:
     """Shared tables and parameters to `<name>_section`."""
     return Node(write, [*inputs, CONTEXT], f"{name}_section", name=f"report_{name}")
+
+
+def instance(name: str, nodes: Sequence[Node], own_inputs: Sequence[str] = ()) -> Pipeline:
+    """A modular pipeline. Its `own_inputs` and all that it makes are named `<name>.<dataset>`."""
+    common = Pipeline(nodes).inputs() - set(own_inputs)
+    parameters = {each for each in common if each.startswith("params:")}
+    return Pipeline(nodes, namespace=name, inputs=common - parameters, parameters=parameters)
+
+
+@contextmanager
+def dotted_names() -> Iterator[None]:
+    """Kedro warns of `raw.kernel` in any step outside `raw`, though its namespace made the name."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "One or more dataset names contain")
+        yield
 
 
 def pipeline_of(node: Node) -> str:

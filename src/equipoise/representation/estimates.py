@@ -46,9 +46,8 @@ def guards(rates: Sequence[str] = SHARE, scores: Sequence[str] = ()) -> dict[str
     marked = ["marked_hours", *rates]
     return {
         "marked_hours": list(rates),
-        "hours": marked,
         "_rarer_patients": [*marked, *scores],
-        "patients": ["hours", *marked],
+        **{name: ["hours", *marked] for name in ("hours", "patients")},
     }
 
 

@@ -33,11 +33,10 @@ def cards_section(
 ) -> Section:
     if not shared.tables:
         raise TooFewDataError("There are 0 decision points, so there is no region to describe.")
-    cards = _with_rough_shares(shared["cards"])
     exhibits: list[Exhibit] = []
     metrics = {}
     for name in dict.fromkeys([first, *IN_SENTENCE]):
-        own, sites = _of(name, cards), _of(name, shared["sites"])
+        own, sites = (_shown(shared[table], name) for table in ("cards", "sites"))
         regions = own.dropna(subset="region")
         unexplained = regions["verdict"] == verdicts.UNEXPLAINED
         metrics[f"decisions/{name}/regions"] = regions["region"].nunique()
@@ -60,35 +59,41 @@ def cards_section(
     return write_section(__name__, context, exhibits, values, metrics=metrics)
 
 
-def _of(representation: str, table: pd.DataFrame) -> pd.DataFrame:
+def _shown(table: pd.DataFrame, representation: str) -> pd.DataFrame:
+    """A representation's cards, with the rough share wherever the exact one is blank."""
     has_card = (table["region"] != NO_REGION).fillna(True)
     own = table[(table["representation"] == representation) & has_card]
-    return own.drop(columns="representation")
-
-
-def _with_rough_shares(cards: pd.DataFrame) -> pd.DataFrame:
-    filled = {name: cards[name].fillna(cards[rough]) for rough, name in ROUGH.items()}
-    step = cards["rounded_to"].where(cards["share"].isna())
-    return cards.assign(**filled, rounded_to=step).drop(columns=list(ROUGH))
+    filled = {name: own[name].fillna(own[rough]) for rough, name in ROUGH.items()}
+    step = own["rounded_to"].where(own["share"].isna())
+    return own.assign(**filled, rounded_to=step).drop(columns=["representation", *ROUGH])
 
 
 def _headline(cards: pd.DataFrame) -> dict[str, Any]:
     """The decision's largest region of unexplained variation, or else its largest card."""
-    ranked = cards.assign(whole=cards["region"].isna(), other=cards["verdict"] != verdicts.UNEXPLAINED)
-    order = ["other", "whole", "region"]  # regions are numbered by size
-    card = records(ranked.sort_values(order))[0]
+    ranked = cards.assign(
+        whole=cards["region"].isna(), other=cards["verdict"] != verdicts.UNEXPLAINED
+    )
+    # Regions are numbered by size, which serves if their hours are blank.
+    ranked["smaller"] = cards["region"] if cards["hours"].hasnans else -cards["hours"]
+    card = records(ranked.sort_values(["other", "whole", "smaller"]))[0]
     better = "state_auroc" if card["state_auroc"] > card["hindsight_auroc"] else "hindsight_auroc"
     return card | {"regions": cards["region"].count(), "better": better}
 
 
 def _names(table: pd.DataFrame) -> pd.Series:
-    regions = ("region " + numbers(table["region"])).mask(table["region"].isna(), "all decision points")
+    regions = ("region " + numbers(table["region"])).mask(
+        table["region"].isna(), "all decision points"
+    )
     return table["decision"].str.capitalize() + ": " + regions
+
+
+def _treated(table: pd.DataFrame) -> pd.Series:
+    shares = intervals(table, "share", percent)
+    return shares.where(table["rounded_to"].isna(), "about " + shares)
 
 
 def _cards(table: pd.DataFrame) -> pd.DataFrame:
     precision, recall = (numbers(table[f"rule_{name}"], ".0%") for name in ("precision", "recall"))
-    treated = intervals(table, "share", percent)
     return pd.DataFrame(
         {
             "Region": _names(table),
@@ -96,7 +101,7 @@ def _cards(table: pd.DataFrame) -> pd.DataFrame:
             "Fit": (precision + ", " + recall).where((precision != "") & (recall != "")),
             "Patients": table["patients"],
             "Hours": table["hours"],
-            "Treated": treated.where(table["rounded_to"].isna(), "about " + treated),
+            "Treated": _treated(table),
             "AUROC, state": intervals(table, "state_auroc"),
             "AUROC, hindsight": intervals(table, "hindsight_auroc"),
             "Verdict": numbers(table["verdict"]).str.capitalize(),
@@ -110,7 +115,7 @@ def _sites(table: pd.DataFrame) -> pd.DataFrame:
             "Region": _names(table),
             "Site": table["site"],
             "Patients": table["patients"],
-            "Treated (95% CI)": intervals(table, "share", percent),
+            "Treated (95% CI)": _treated(table),
         }
     )
 
@@ -125,7 +130,8 @@ def _draw_sites(table: pd.DataFrame, context: ReportContext) -> "Figure":
     figure, axes = panels(len(cards), columns, height=0.95 + 0.24 * len(sites), sharey=True)
     for axis, card in zip(axes, cards, strict=True):
         own = table[table["card"] == card].set_index("site").reindex(sites)
-        dots_and_intervals(axis, own, "share", color=colors, blank="not shown")
+        exact = own["rounded_to"].isna()
+        dots_and_intervals(axis, own, "share", color=colors, filled=exact, blank="not shown")
         name_rows(axis, sites, 24, 1)
         as_percent(axis)
         verb = "Started" if card.startswith("Starting") else "Continued"

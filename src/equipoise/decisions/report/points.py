@@ -49,7 +49,8 @@ def points_section(
     }
     keys = ("representation", "patients_in", "decision")
     metrics = {
-        metric_name("decisions", *(row[key] for key in keys)): row["share"] for row in records(shown)
+        metric_name("decisions", *(row[key] for key in keys)): row["share"]
+        for row in records(shown)
     }
     metrics["decisions/overlap"] = overlap["jaccard"].iloc[0]
     return write_section(__name__, context, exhibits, values, metrics=metrics)

@@ -11,10 +11,11 @@ from equipoise.disclosure.rule import SmallCounts
 from equipoise.disclosure.summary import Sum, Summary, Table
 from equipoise.representation.actions import FIRST_START, status_name
 from equipoise.representation.estimates import SHARE, guards, share_of
-from equipoise.representation.margins import BOTH, margin_of, side_of
+from equipoise.representation.margins import BOTH, STARTING, margin_of, side_of
 
 NO_REGION = 0  # the decision points outside every region, which get counts but no card
 ROUGH = {f"rough_{name}": name for name in SHARE}
+_ROUGHLY = [*ROUGH, "rounded_to"]
 _CARD = ["representation", "decision", "region"]
 _HOURS = ["hours", "marked_hours"]
 _FIRST_STARTS = ["first_start_share", "_first_starts"]
@@ -53,8 +54,8 @@ def summarise_cards(
             ]
     if not cards:
         return Summary([], after=[earlier])
-    whole, by_site = (pd.DataFrame(rows).astype({"region": "Int64"}) for rows in (cards, sites))
-    return _tied(_cards(whole, rule), Table("sites", by_site, guards()), earlier)
+    whole, by_site = (_with_rough_shares(pd.DataFrame(rows), rule) for rows in (cards, sites))
+    return _tied(_cards(whole), Table("sites", by_site, guards(scores=_ROUGHLY)), earlier)
 
 
 def _outside(groups: list[Group], regions: pd.DataFrame) -> list[Group]:
@@ -74,13 +75,17 @@ def _counts(own: pd.DataFrame) -> dict[str, object]:
     }
 
 
-def _cards(rows: pd.DataFrame, rule: SmallCounts) -> Table:
-    """A card's share is a finding, so a rough one stands in if its counts must hide others."""
+def _with_rough_shares(rows: pd.DataFrame, rule: SmallCounts) -> pd.DataFrame:
+    """These shares are findings, so a rough one stands in where the counts must hide others."""
     step = rounding_step(rows["hours"], rule).clip(lower=0.01)
     for (rough, name), how in zip(ROUGH.items(), (np.rint, np.floor, np.ceil), strict=True):
         rows[rough] = rounded(rows[name], step, how)
-    rows["rounded_to"] = step
-    counts = guards(scores=[*ROUGH, "rounded_to"]) | {
+    return rows.assign(rounded_to=step).astype({"region": "Int64"})
+
+
+def _cards(rows: pd.DataFrame) -> Table:
+    rows["_first_starts"] = rows["_first_starts"].where(rows["decision"] == STARTING)
+    counts = guards(scores=_ROUGHLY) | {
         "hours": ["marked_hours", *SHARE, *_FIRST_STARTS],
         "patients": list(rows.columns.drop([*_CARD, "patients"])),
         "_first_start_patients": _FIRST_STARTS,
@@ -96,7 +101,6 @@ def _tied(cards: Table, sites: Table, earlier: Summary) -> Summary:
         return Sum([table.cells(columns, keys, ~whole)], table.cells(columns, keys, whole))
 
     whole, by = cards.rows["region"].isna(), ["representation"]
-    starting = whole & (cards.rows["decision"] == "starting")
     points = side_of(earlier["points"], BOTH, ["marked_hours"], by)
     sums = [
         regions_within(cards, [*_HOURS, "_first_starts"], []),
@@ -104,7 +108,7 @@ def _tied(cards: Table, sites: Table, earlier: Summary) -> Summary:
         Sum([sites.cells(_HOURS, _CARD)], cards.cells(_HOURS, _CARD)),
         Sum([sites.cells("patients", _CARD)]),  # a card's patients never hide a site's
         Sum([cards.cells("hours", by, whole, decision=margin_of(cards.rows["decision"]))], points),
-        Sum([cards.cells("_first_starts", by, starting, decision=FIRST_START)], points),
+        Sum([cards.cells("_first_starts", by, whole, decision=FIRST_START)], points),
     ]
     shown = (cards.rows["region"] != NO_REGION).fillna(True)
     return Summary([cards, sites], sums, [cards.cells(_HOURS, where=shown)], after=[earlier])

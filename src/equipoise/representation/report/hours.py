@@ -34,14 +34,26 @@ def hours_section(
     ]
     wanted = state_concepts(settings, entry)
     measured = [label(name).name for name in wanted if name in shared.facts["features"]]
-    values = {"measured": measured, "settings": settings, "rule": rule, "window": window, "gap": gap}
-    metrics = {"representation/hours": table.set_index("decision")["hours"].astype(float)[ALL_HOURS]}
+    values = {
+        "measured": measured,
+        "settings": settings,
+        "rule": rule,
+        "window": window,
+        "gap": gap,
+    }
+    metrics = {
+        "representation/hours": table.set_index("decision")["hours"].astype(float)[ALL_HOURS]
+    }
     return write_section(__name__, context, exhibits, values, metrics=metrics)
 
 
 def _all_sites(flow: pd.DataFrame) -> pd.DataFrame:
     totals = flow.groupby(["step", "reason"])[["excluded", "remaining"]].sum(skipna=False)
-    return totals.droplevel("step").reset_index().set_axis(["", "Hours left out", "Hours left"], axis=1)
+    return (
+        totals.droplevel("step")
+        .reset_index()
+        .set_axis(["", "Hours left out", "Hours left"], axis=1)
+    )
 
 
 def _taken(table: pd.DataFrame, window: int) -> pd.DataFrame:
