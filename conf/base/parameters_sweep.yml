@@ -11,8 +11,6 @@ decision_regions:
     seeds: 3
     # Ours. The most decision points swept for each treatment status. Time grows with its square.
     sample_size: 1000
-    # Ours. builtin, or umap-learn, which compiles for about a minute on first use.
-    umap_optimizer: builtin
     # Ours. A region needs this many patients, and a cluster this share of the sample.
     min_patients: 10
     min_share: 0.03

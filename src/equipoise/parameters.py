@@ -21,6 +21,7 @@ from equipoise.sources.settings import SourceSettings
 
 # Keys of earlier releases, each with its new name, or with None if it went away.
 MOVED: dict[str, str | None] = {
+    "decision_regions.sweep.umap_optimizer": None,
     "onset_generalization.cohort.overlapping_sites": "data_engineering.overlapping_sites",
 }
 

@@ -1,42 +1,32 @@
 """UMAP and t-SNE of one sample. One neighbour search per metric serves every size and seed."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from operator import call
 
-import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from equipoise.decisions.sweep import tsne, umap
+from equipoise.decisions.sweep import tsne, umap_layout
 from equipoise.decisions.sweep.grid import Configuration
-from equipoise.decisions.sweep.settings import Metric, UmapOptimizer
+from equipoise.decisions.sweep.settings import Metric
 from equipoise.model import Floats, Ints
+from equipoise.progress import parallel_map
 
 
-@dataclass(frozen=True)
-class Projection:
-    configuration: Configuration
-    graph: Any
-    """The sparse, symmetric weights that the layout tries to keep."""
-
-    def layout(self, seed: int, umap_optimizer: UmapOptimizer) -> Floats:
-        if self.configuration.method == "t-SNE":
-            return tsne.layout(self.graph, seed)
-        return umap.layout(self.graph, seed, umap_optimizer)
-
-
-def prepare(points: Floats, grid: list[Configuration]) -> list[Projection]:
+def project(points: Floats, grid: list[Configuration], seeds: Ints) -> list[Floats]:
+    """A layout for each of `seeds`, which has a row for each configuration."""
     most = max(configuration.other_points for configuration in grid)
     found = {metric: nearest(points, metric, most) for metric in {each.metric for each in grid}}
-
-    def weigh(configuration: Configuration) -> Projection:
-        distances, indices = found[configuration.metric]
-        read = np.s_[:, : configuration.other_points]
-        distances, indices = distances[read], indices[read]
-        if configuration.method == "UMAP":
-            return Projection(configuration, umap.fuzzy_graph(distances, indices))
-        return Projection(configuration, tsne.affinities(distances, indices, configuration.size))
-
-    return [weigh(configuration) for configuration in grid]
+    runs: list[Callable[[], Floats]] = []
+    for each, own in zip(grid, seeds.tolist(), strict=True):
+        distances, indices = (x[:, : each.other_points] for x in found[each.metric])
+        if each.method == "UMAP":
+            lay_out = partial(umap_layout.layout, distances, indices)
+        else:
+            lay_out = partial(tsne.layout, tsne.affinities(distances, indices, each.size))
+        runs += [partial(lay_out, seed) for seed in own]
+    with umap_layout.layouts_in_threads():
+        return parallel_map(call, runs, "projections")
 
 
 def nearest(points: Floats, metric: Metric, count: int) -> tuple[Floats, Ints]:

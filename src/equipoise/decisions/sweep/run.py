@@ -1,7 +1,6 @@
 """Step 4 of "Where do doctors disagree?": project, cluster and compare, stratum by stratum."""
 
 from dataclasses import replace
-from threading import Lock
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from equipoise.decisions.sweep.results import NONE, Outcome, StratumSweep, Sweep
 from equipoise.decisions.sweep.sample import draw_sample
 from equipoise.decisions.sweep.settings import SMALLEST_SAMPLE, SweepSettings
 from equipoise.model import Floats, Ints
-from equipoise.progress import parallel_map
+from equipoise.progress import track
 
 
 def run_sweep(
@@ -57,25 +56,12 @@ def cluster_runs(
 ) -> tuple[Floats, Ints]:
     """Every run's positions and labels, seed by seed within each configuration."""
     from equipoise.decisions.sweep.clusters import find_clusters
-    from equipoise.decisions.sweep.projections import Projection, prepare
-
-    # scikit-learn swaps the process's warning filters as it works, which two threads must not.
-    one_at_a_time = Lock()
-
-    def run(task: tuple[Projection, int]) -> tuple[Floats, Ints]:
-        projection, seed = task
-        layout = projection.layout(seed, settings.umap_optimizer)
-        with one_at_a_time:
-            return layout, find_clusters(layout, sample, patients, settings)
+    from equipoise.decisions.sweep.projections import project
 
     # No two runs share a start, which would make them agree for no good reason.
-    tasks = [
-        (projection, int(seed))
-        for projection in prepare(sample, grid)
-        for seed in rng.integers(2**31, size=settings.seeds)
-    ]
-    runs = parallel_map(run, tasks, "projections")
-    return np.array([layout for layout, _ in runs]), np.array([labels for _, labels in runs])
+    layouts = project(sample, grid, rng.integers(2**31, size=(len(grid), settings.seeds)))
+    labels = [find_clusters(x, sample, patients, settings) for x in track(layouts, "clusters")]
+    return np.array(layouts), np.array(labels)
 
 
 def _sweep_stratum(

@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 from equipoise.model import Settings
 
 Metric = Literal["euclidean", "braycurtis", "manhattan", "canberra"]
-UmapOptimizer = Literal["builtin", "umap-learn"]
 
 SMALLEST_SAMPLE = 30
 
@@ -20,7 +19,6 @@ class SweepSettings(Settings):
     perplexities: list[Annotated[float, Field(ge=2)]]
     seeds: int = Field(ge=2)
     sample_size: int = Field(ge=SMALLEST_SAMPLE)
-    umap_optimizer: UmapOptimizer
     min_patients: int = Field(ge=2)
     min_share: float = Field(ge=0, le=0.5)
     valley_depth: float = Field(gt=0, le=1)

@@ -8,17 +8,27 @@ from typing import Any
 
 import numpy as np
 from numba import njit
-from openTSNE.affinity import joint_probabilities_nn
+from openTSNE.affinity import PerplexityBasedNN
+from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
 from equipoise.model import Floats, Ints
 
 PHASES = ((12.0, 250), (1.0, 500))  # exaggeration and steps
 MOMENTUM, MIN_GAIN, LONGEST_STEP = 0.8, 0.01, 5.0
+# Inlined, or a first run would call other machine code than a cached one, and round differently.
+_compiled = njit(
+    cache=True,
+    nogil=True,
+    inline="always",
+    error_model="numpy",
+    fastmath={"reassoc", "contract", "arcp", "nsz"},
+)
 
 
 def affinities(distances: Floats, indices: Ints, perplexity: float) -> Any:
     # The search for each bandwidth starts from 1, so distances are brought to that scale.
-    return joint_probabilities_nn(indices.copy(), distances / distances.mean(), [perplexity])
+    neighbours = PrecomputedNeighbors(indices.copy(), distances / distances.mean())
+    return PerplexityBasedNN(perplexity=perplexity, knn_index=neighbours).P
 
 
 def layout(graph: Any, seed: int) -> Floats:
@@ -36,7 +46,7 @@ def edge_list(graph: Any) -> tuple[Ints, Ints, Floats]:
     return graph.indptr.astype(np.uint64), graph.indices.astype(np.uint32), graph.data.astype("f4")
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@_compiled
 def _descend(
     positions: Floats,
     edges: tuple[Ints, Ints, Floats],
@@ -64,7 +74,7 @@ def _descend(
                 positions[axis, point] += velocity[axis, point]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@_compiled
 def attract(positions: Floats, edges: tuple[Ints, Ints, Floats], pull: Floats) -> None:
     starts, others, weights = edges
     one = np.float32(1)
@@ -79,7 +89,7 @@ def attract(positions: Floats, edges: tuple[Ints, Ints, Floats], pull: Floats) -
         pull[0, point], pull[1, point] = along, across
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@_compiled
 def repel(positions: Floats, push: Floats) -> float:
     """Fill `push`, visiting each pair once, and return the sum of similarities that divides it."""
     xs, ys, push_x, push_y = positions[0], positions[1], push[0], push[1]
