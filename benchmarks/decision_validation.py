@@ -9,25 +9,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.in_memory import read_back
+from benchmarks.in_memory import canonical_inputs, read_back, run_nodes
 from equipoise.decisions.verdicts import UNEXPLAINED, groups_of, judge
-from equipoise.parameters import Parameters, flatten, load_parameters
+from equipoise.parameters import Parameters, load_parameters
 from equipoise.pipelines import decision_regions, representation
 from equipoise.representation.actions import status_name
 from equipoise.simulation.hospitals import Simulation, simulate_hospitals
 
 REPRESENTATIONS = ("raw", "lstm")
 TARGET = 0.8
-
-
-def run_nodes(data: dict, parameters: Parameters, *outputs: str) -> dict:
-    """Add `outputs` to `data` with the pipelines' own nodes, running only what is missing."""
-    values = {f"params:{name}": value for name, value in flatten(parameters)}
-    pipeline = representation.create_pipeline() + decision_regions.create_pipeline()
-    for node in pipeline.to_outputs(*outputs).nodes:
-        if not data.keys() >= set(node.outputs):
-            data |= node.run({name: (values | data)[name] for name in node.inputs})
-    return data
+PIPELINE = representation.create_pipeline() + decision_regions.create_pipeline()
 
 
 def simulate(
@@ -39,9 +30,7 @@ def simulate(
         {"seed": seed, "simulation": simulation | {"practice": practice, "scale": scale}}
     )
     hospitals = simulate_hospitals(parameters.simulation, seed)
-    canonical = read_back(hospitals.sites, folder)
-    events = {name: getattr(canonical, name).cache() for name in ("measurements", "treatments")}
-    return {"stays": canonical.stays, **events}, parameters, hospitals
+    return canonical_inputs(read_back(hospitals.sites, folder)), parameters, hospitals
 
 
 def true_hours(data: dict, truth: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +45,7 @@ def recovery(data: dict, truth: pd.DataFrame) -> pd.DataFrame:
     hours, chance = data["studied_hours"], true_hours(data, truth)["probability"]
     rows = []
     for name in REPRESENTATIONS:
-        found = data[f"{name}_points"]["is_decision_point"]
+        found = data[f"{name}.points"]["is_decision_point"]
         for treated in (False, True):
             own = hours["held_out"] & (hours["treated"] == treated)
             positive = own & chance.between(0.3, 0.7)
@@ -81,7 +70,7 @@ def verdicts(data: dict, parameters: Parameters) -> pd.DataFrame:
         | {"card": "all points" if group.region is None else "region"}
         | judge(hours[group.members], data["audit_scores"], audit)
         for name in REPRESENTATIONS
-        for group in groups_of(hours, data[f"{name}_points"], data.get(f"{name}_regions", unswept))
+        for group in groups_of(hours, data[f"{name}.points"], data.get(f"{name}.regions", unswept))
     )
 
 
@@ -106,12 +95,15 @@ def _study(practice: str, seeds: range, *, sweep: bool) -> bool:
     for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
             data, parameters, hospitals = simulate(seed, practice, 1, Path(folder))
-            run_nodes(data, parameters, "audit_scores", *["raw_regions", "lstm_regions"] * sweep)
+            wanted = ["audit_scores", *["raw.regions", "lstm.regions"] * sweep]
+            data = run_nodes(PIPELINE, data, parameters, wanted)
+        if data["declined"]:
+            raise SystemExit("\n".join(data["declined"]))
         judged.append(verdicts(data, parameters))
         if practice == "varied":
             window = parameters.decision_regions.action_window
             scores.append(recovery(data, hospitals.decision_truth(window)))
-        patients = data["stays"]["patient"].nunique()
+        patients = data["stays"]["person"].nunique()
         print(f"{practice}, seed {seed}: {patients:,} patients", flush=True)
     cards, keys = pd.concat(judged), ["representation", "decision"]
     by_card = cards.groupby([*keys, "card"])

@@ -49,7 +49,10 @@ def compare(count: int) -> None:
     ours = measure(partial(tsne.layout, graph, 0))
     timed = {name: measure(partial(with_open_tsne, graph, **own)) for name, own in PEERS.items()}
     fastest = min(timed, key=lambda name: timed[name].cpu_seconds)
-    found, best = divergence(graph, ours.result), min(divergence(graph, x.result) for x in timed.values())
+    found, best = (
+        divergence(graph, ours.result),
+        min(divergence(graph, x.result) for x in timed.values()),
+    )
     print_comparison(
         f"t-SNE of {count:,} simulated points",
         ours,

@@ -48,7 +48,7 @@ def test_a_limit_holds_for_a_value_stored_in_single_precision():
 )
 def test_a_verdict_needs_enough_patients_and_a_clear_score(patients, signal, verdict):
     rng = np.random.default_rng(0)
-    hours = pd.DataFrame({"patient": range(patients), "changed": np.arange(patients) % 2 == 0})
+    hours = pd.DataFrame({"person": range(patients), "changed": np.arange(patients) % 2 == 0})
     scores = pd.DataFrame(rng.normal(size=(patients, 2)), columns=["from_state", "with_hindsight"])
     scores["with_hindsight"] += signal * hours["changed"]
     assert judge(hours, scores, load_parameters().decision_regions.audit)["verdict"] == verdict

@@ -24,7 +24,7 @@ def first_hour(groups, settings=DEFAULT.points, treated=False, held_out=()):
         for _ in range(patients):
             patient += 1
             rows += [(patient, action, x, index in held_out)] * hours
-    hours = pd.DataFrame(rows, columns=["patient", "action", "x", "held_out"]).assign(
+    hours = pd.DataFrame(rows, columns=["person", "action", "x", "held_out"]).assign(
         treated=treated
     )
     thresholds = Thresholds({0: np.exp(-1)}, pd.DataFrame())
@@ -71,7 +71,7 @@ def test_the_threshold_rises_with_the_cohort_unless_it_is_set():
     def chosen(patients, settings):
         rng = np.random.default_rng(0)
         x = rng.normal(0, 3, patients)
-        hours = pd.DataFrame({"x": x, "patient": range(patients), "held_out": False})
+        hours = pd.DataFrame({"x": x, "person": range(patients), "held_out": False})
         hours = hours.assign(treated=False, action=(rng.logistic(size=patients) < x) * 1)
         return choose_thresholds(place(hours), hours, settings, DEFAULT.sensitivity, 0)
 
@@ -83,7 +83,7 @@ def test_the_threshold_rises_with_the_cohort_unless_it_is_set():
 
 def test_huge_neighbourhoods_of_coin_tosses_explain_nothing():
     count = 70_000  # patients times hours of one action passes 2**31
-    hours = pd.DataFrame({"patient": np.arange(count), "action": np.arange(count) % 2, "x": 0.0})
+    hours = pd.DataFrame({"person": np.arange(count), "action": np.arange(count) % 2, "x": 0.0})
     hours = hours.assign(held_out=False, treated=False)
     grid = DEFAULT.sensitivity.model_copy(update={"thresholds": [0.5]})
     table = choose_thresholds(place(hours), hours, DEFAULT.points, grid, seed=0).sensitivity

@@ -16,9 +16,15 @@ STAYS = 24
 def stays_table(count=STAYS, **columns):
     stay = np.arange(count)
     defaults = {"site": "a", "admitted": 0.0, "age": 60.0, "sex": "F", "follow_up": 40.0}
-    ids = {"stay": stay, "patient": stay, "stay_id": stay.astype(str)}
-    ids["patient_id"] = stay.astype(str)
+    ids = {"stay": stay, "patient": stay, "person": stay, "stay_id": stay.astype(str)}
     return pd.DataFrame(ids | defaults | {"comfort_care": np.nan, "died": False} | columns)
+
+
+def site_notes(stays, overlapping=()):
+    """The sites in `overlapping` may hold the same people."""
+    sites = stays["site"].unique()
+    others = [[x for x in overlapping if x != site and site in overlapping] for site in sites]
+    return pd.DataFrame({"site": sites, "overlaps": others})
 
 
 def results(rows):
@@ -44,7 +50,9 @@ def study(stays, measured, treatment, second=None, overrides=None, env="base"):
     parameters = load_parameters(overrides, env)
     own, gap = parameters.representation, parameters.treatment_gap
     table, second = ibis.memtable(measured), second or infusions([])
-    cohort, _ = select_cohort(stays, table, treatment, own.cohort, parameters.seed)
+    cohort, _ = select_cohort(
+        stays, table, treatment, site_notes(stays), own.cohort, parameters.seed
+    )
     states = build_states(
         cohort, table, treatment, second, own.second_treatment, own.states, own.cohort.entry, gap
     )

@@ -17,7 +17,7 @@ def planted(patients=200, length=10):
     rng = np.random.default_rng(0)
     stay = np.repeat(np.arange(patients), length)
     values = rng.standard_normal((len(stay), 8)).astype(np.float32)
-    hours = pd.DataFrame({"row": np.arange(len(stay)), "stay": stay, "patient": stay})
+    hours = pd.DataFrame({"row": np.arange(len(stay)), "stay": stay, "person": stay})
     hours = hours.assign(held_out=stay % 4 == 0, validation=stay % 4 == 1, treated=stay % 3 == 0)
     return Vectors(values, tuple("abcdefgh")), hours
 
@@ -44,15 +44,15 @@ def test_the_kernel_keeps_the_feature_that_drives_each_decision_and_predicts_as_
 def test_a_patients_own_hours_cannot_make_a_feature_look_useful():
     vectors, hours = planted()
     rng = np.random.default_rng(1)
-    vectors.values[:, 0] = rng.standard_normal(200)[hours["patient"]]
-    hours = hours.assign(treated=False, action=rng.integers(0, 2, 200)[hours["patient"]])
+    vectors.values[:, 0] = rng.standard_normal(200)[hours["person"]]
+    hours = hours.assign(treated=False, action=rng.integers(0, 2, 200)[hours["person"]])
     assert learn_kernel(vectors, hours, SETTINGS.kernel, 0).weights[0].get("a", 0) < 1
 
 
 def test_too_few_patients_with_the_rarer_action_are_declined():
     vectors, hours = planted()
     with pytest.raises(TooFewDataError, match="rarer action"):
-        learn_kernel(vectors, hours.assign(action=(hours["patient"] < 4) * 1), SETTINGS.kernel, 0)
+        learn_kernel(vectors, hours.assign(action=(hours["person"] < 4) * 1), SETTINGS.kernel, 0)
 
 
 def test_the_lstm_remembers_the_past_never_sees_the_future_and_stops_at_its_best_epoch():

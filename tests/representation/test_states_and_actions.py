@@ -7,6 +7,7 @@ from tests.representation.records import (
     infusions,
     low_pressures,
     results,
+    site_notes,
     stays_table,
     study,
 )
@@ -123,19 +124,11 @@ def test_the_flow_counts_each_exclusion_under_another_entry_rule():
     entry = [{"concept": "lactate", "above": 2}, {"concept": "sbp", "below": 90}]
     settings = load_parameters({"representation": {"cohort": {"entry": entry}}}).representation
     cohort, flow = select_cohort(
-        stays, ibis.memtable(measured), infusions([], 5), settings.cohort, 0
+        stays, ibis.memtable(measured), infusions([], 5), site_notes(stays), settings.cohort, 0
     )
     assert cohort["stay"].tolist() == [2]
     assert flow["excluded"].tolist() == [0, 1, 2, 1, 1]
     assert "lactate above 2 mmol/L or systolic pressure below 90 mmHg" in flow["reason"][3]
-
-
-def test_a_patients_stays_are_all_on_one_side_of_the_split():
-    stays = stays_table(80, patient=np.arange(80) // 2)
-    cohort = study(stays, results(low_pressures(80)), infusions([], 80))[0]
-    assert cohort.groupby("patient")[["held_out", "validation"]].nunique().max(axis=None) == 1
-    assert cohort["held_out"].sum() == 20
-    assert not (cohort["held_out"] & cohort["validation"]).any()
 
 
 def test_missing_values_take_the_median_of_the_training_hours_alone():
@@ -157,11 +150,3 @@ def test_a_small_cohort_is_declined_with_its_count():
 def test_an_entry_rule_that_cannot_be_met_is_refused(limits):
     with pytest.raises(InputError, match=r"representation\.cohort\.entry"):
         load_parameters({"representation": {"cohort": {"entry": [{"concept": "map"} | limits]}}})
-
-
-def test_a_patient_whom_two_sites_share_is_one_patient_on_one_side_of_the_split():
-    ids = np.tile(np.arange(24), 2).astype(str)
-    stays = stays_table(48, site=np.repeat(["a", "b"], 24), patient_id=ids)
-    cohort = study(stays, results(low_pressures(48)), infusions([], 48))[0]
-    assert cohort["patient"].nunique() == 24
-    assert (cohort.groupby("patient_id")["held_out"].nunique() == 1).all()

@@ -1,30 +1,20 @@
 import os
-import pickle
 import subprocess
 import sys
 
+import numba
 import numpy as np
-import openTSNE
 import pytest
-from openTSNE.affinity import PerplexityBasedNN, PrecomputedAffinities
+from benchmarks.sweep import divergence, with_open_tsne
+from openTSNE.affinity import PerplexityBasedNN
 from openTSNE.nearest_neighbors import PrecomputedDistanceMatrix
 from openTSNE.tsne import kl_divergence_bh
 from scipy.spatial.distance import cdist
 from sklearn.manifold import trustworthiness
 
-from equipoise.decisions.sweep import tsne, umap
-from equipoise.decisions.sweep.projections import nearest
-
-UMAP_LEARN = """
-import pickle, sys
-from umap.umap_ import find_ab_params, fuzzy_simplicial_set
-from equipoise.decisions.sweep import umap
-
-points = pickle.load(sys.stdin.buffer)
-graph = fuzzy_simplicial_set(points, 6, None, "precomputed", compatibility_layout=True)[0]
-umap.EPOCHS = 100
-pickle.dump((graph, find_ab_params(1, 0), umap.layout(graph, 0, "umap-learn")), sys.stdout.buffer)
-"""
+from equipoise.decisions.sweep import tsne, umap_layout
+from equipoise.decisions.sweep.grid import Configuration
+from equipoise.decisions.sweep.projections import nearest, project
 
 
 def cloud(count):
@@ -42,25 +32,64 @@ def test_distances_are_scipys_on_values_counted_from_their_minimum(metric):
     np.testing.assert_allclose(nearest(points, metric, 9)[0], np.sort(every)[:, :9])
 
 
-def test_umap_agrees_with_umap_learn():
-    points = cloud(80)
-    # Interpreted, umap-learn starts in seconds; compiled, it takes a minute on a fresh install.
-    answer = subprocess.run(
-        [sys.executable, "-c", UMAP_LEARN],
-        input=pickle.dumps(cdist(points, points).astype(np.float32)),
-        env=os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
-        stdout=subprocess.PIPE,
-        check=True,
+@pytest.mark.parametrize("metric", ["euclidean", "canberra"])
+def test_umap_is_what_umap_learn_makes_of_the_points_themselves(metric):
+    from umap import UMAP
+
+    points = cloud(80) - cloud(80).min(axis=0)
+    options = {"n_epochs": umap_layout.EPOCHS, "compatibility_layout": False, "random_state": 3}
+    theirs = UMAP(10, metric="precomputed", min_dist=0, init="random", n_jobs=1, **options)
+    expected = theirs.fit_transform(cdist(points, points, metric))
+
+    (found,) = project(points, [Configuration("UMAP", metric, 10)], np.array([[3]]))
+
+    # The descent magnifies rounding, so the two agree in what they keep, not in their positions.
+    kept = [trustworthiness(points, layout, metric=metric) for layout in (found, expected)]
+    assert kept[0] == pytest.approx(kept[1], abs=0.02)
+    assert kept[0] > 0.9
+
+
+def test_a_layout_depends_on_its_seed_and_not_on_what_runs_beside_it():
+    grid = [Configuration("UMAP", "euclidean", 10), Configuration("t-SNE", "manhattan", 10)]
+    together = project(cloud(80), grid, np.array([[1, 2], [3, 4]]))
+    for run, layout in enumerate(together):
+        (alone,) = project(cloud(80), [grid[run // 2]], np.array([[run + 1]]))
+        np.testing.assert_array_equal(layout, alone)
+    assert not np.allclose(*together[:2])
+
+
+def test_a_first_run_gives_the_same_tsne_as_one_from_numbas_cache(tmp_path):
+    script = (
+        "from benchmarks.sweep import make_points, nearest, tsne;"
+        "print(tsne.layout(tsne.affinities(*nearest(make_points(300), 'euclidean', 30), 10), 0))"
     )
-    their_graph, curve, their_layout = pickle.loads(answer.stdout)
+    paths = {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | paths)
+        for _ in range(2)
+    )
+    assert list(tmp_path.rglob("*.nbi"))
+    assert first == second
 
-    graph = umap.fuzzy_graph(*nearest(points, "euclidean", 5))
 
-    np.testing.assert_allclose(graph.toarray(), their_graph.toarray(), atol=1e-4)
-    assert pytest.approx(curve, abs=1e-4) == (umap.A, umap.B)
-    theirs = trustworthiness(points, their_layout)
-    assert theirs > 0.9
-    assert trustworthiness(points, umap.layout(graph, 0)) > theirs - 0.01
+def test_the_wait_is_explained_only_if_the_cache_lacks_the_code(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    umap_layout._explain_the_wait.cache_clear()
+    caplog.set_level("INFO", "equipoise")
+
+    def said():
+        def double(x):
+            return 2 * x
+
+        double.__module__ = "umap.layouts"
+        caplog.clear()
+        with umap_layout.layouts_in_threads():
+            numba.njit(cache=True)(double)(1)
+        return caplog.text.count("UMAP is compiling")
+
+    assert said() == 1
+    umap_layout._explain_the_wait.cache_clear()
+    assert said() == 0
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
@@ -86,12 +115,5 @@ def test_tsne_gradient_is_open_tsnes_exact_gradient():
 
 def test_tsne_fits_as_well_as_open_tsne():
     graph = tsne.affinities(*nearest(cloud(200), "euclidean", 45), 15)
-    theirs = openTSNE.TSNE(initialization="random", random_state=0).fit(
-        affinities=PrecomputedAffinities(graph.copy())
-    )
-
-    def divergence(layout):
-        layout = np.array(layout, float)
-        return kl_divergence_bh(layout, graph, 1, {"theta": 0}, should_eval_error=True)[0]
-
-    assert divergence(tsne.layout(graph, 0)) < 1.05 * divergence(theirs)
+    theirs = divergence(graph, with_open_tsne(graph))
+    assert divergence(graph, tsne.layout(graph, 0)) < 1.05 * theirs

@@ -3,9 +3,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from equipoise.decisions.sweep import Outcome, assign_regions, run_sweep, sweep_section
+from equipoise.decisions.report.robustness import robustness_section
+from equipoise.decisions.summaries.sweep import summarise_sweeps
+from equipoise.decisions.sweep import Outcome, assign_regions, run_sweep
 from equipoise.decisions.sweep.compactness import Ellipsoid
 from equipoise.decisions.sweep.sample import draw_sample
+from equipoise.disclosure.blanking import blank_small_counts
+from equipoise.disclosure.rule import SmallCounts
 from equipoise.errors import InputError
 from equipoise.parameters import load_parameters
 from equipoise.report.section import ReportContext
@@ -15,7 +19,6 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 SMALL = {"neighbours": [15], "perplexities": [15], "seeds": 2, "sample_size": 200}
 SETTINGS = load_parameters({"decision_regions": {"sweep": SMALL}}).decision_regions.sweep
-NAMES = {0: "starting", 1: "stopping"}
 
 
 def sweep_and_assign(points, patients=None, strata=None, hours=None, seed=0):
@@ -24,6 +27,11 @@ def sweep_and_assign(points, patients=None, strata=None, hours=None, seed=0):
     background = None if hours is None else (hours, np.zeros(len(hours), int))
     sweep = run_sweep(points, patients, strata, SETTINGS, seed, background)
     return sweep, assign_regions(sweep, points, strata)
+
+
+def section_of(sweep):
+    shared = blank_small_counts(summarise_sweeps(sweep, sweep, by_status=True), SmallCounts(5))
+    return robustness_section(shared, SETTINGS, ReportContext(("a",), False, 5))
 
 
 def planted(rng, count, width=5):
@@ -142,12 +150,12 @@ def test_fifty_points_with_duplicates_work():
 @pytest.mark.parametrize("count", [0, 1, 3, 200])
 def test_identical_points_are_too_few_and_still_reported(count, tmp_path):
     sweep, found = sweep_and_assign(np.ones((count, 2)), hours=np.ones((5, 2)))
-    section = sweep_section({"raw": sweep}, ReportContext(("a",), False, 5), NAMES)
+    section = section_of(sweep)
     save_section(section, tmp_path / "sweep.json")
 
     assert found.region.isna().sum() == count
     assert np.isfinite(found[["x", "y"]]).all(axis=None)
-    assert len(section.limits) == min(count, 1)
+    assert len(section.limits) == 2 * min(count, 1)
     if count == 3:
         assert "fewer than 5 patients" in section.limits[0]
         assert pd.read_csv(tmp_path / "sweep_summary.csv").patients.isna().all()
@@ -161,7 +169,7 @@ def test_results_repeat_for_a_seed():
 
 
 def test_the_section_has_every_pair_of_configurations(two_strata, tmp_path):
-    section = sweep_section({"lstm": two_strata[2]}, ReportContext(("a",), True, 5), NAMES)
+    section = section_of(two_strata[2])
     save_section(section, tmp_path / "sweep.json")
 
     pairs = pd.read_csv(tmp_path / "consistency_lstm.csv")
