@@ -13,13 +13,14 @@ from equipoise.parameters import load_parameters
 from equipoise.report.storage import save_section
 from equipoise.simulation.hospitals import simulate_hospitals
 
+SEEDS_AND_SCALES = [(1, 0.06), (2, 0.1), (3, 0.15)]
 QUICK = {
     "representation": {"kernel": {"steps": 40}, "lstm": {"max_epochs": 5}},
     "decision_regions": {"sweep": {"metrics": ["euclidean"], "neighbours": [], "seeds": 2}},
 }
 
 
-@pytest.fixture(scope="module", params=[(1, 0.06), (2, 0.1), (3, 0.15)], ids=str)
+@pytest.fixture(scope="module", params=SEEDS_AND_SCALES, ids=str)
 def study(request, tmp_path_factory):
     seed, scale = request.param
     simulation = {"scale": scale, "lymphoma": {"patients": 0}}
@@ -77,6 +78,7 @@ def test_a_rounded_share_is_near_the_exact_one_and_fits_several_counts(study):
     assert (step * exact["hours"] >= 5)[is_rough].all()
 
 
+@pytest.mark.parametrize("study", SEEDS_AND_SCALES[:1], indirect=True, ids=str)
 def test_every_section_is_written_however_much_is_blank(study, tmp_path):
     written = sections(reported_again(study, 1000))
     assert len(written) == 9

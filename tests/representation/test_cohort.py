@@ -58,6 +58,7 @@ def test_the_held_out_deaths_are_not_all_deaths_less_those_in_training():
         return [None if pd.isna(count) else count for count in rows["stays"]]
 
     assert deaths(table_one(min_count=1)) == [11, 4, 7]
-    assert deaths(table := table_one()) == [11, None, None]
+    table = table_one()
+    assert deaths(table) == [11, None, None]
     equations = table_one_equations(table, ["group"], splits=[["Training", "Held out"]])
     assert recoverable(equations) == {}

@@ -27,8 +27,11 @@ class SmallCounts:
         """Shares of so many `rows`, in round steps that are too wide to give a count away."""
         if self.min_count <= 1:
             return shares
-        step = _ROUND_STEPS[np.searchsorted(_ROUND_STEPS[:-1], self.min_count / rows)]
+        step = self.rough_step(rows)
         return np.round(np.round(shares / step) * step, 3)
+
+    def rough_step(self, rows: Any) -> Any:
+        return _ROUND_STEPS[np.searchsorted(_ROUND_STEPS[:-1], self.min_count / rows)]
 
     def steps(self, groups: Ints, persons: Ints, counted: Bools | None = None) -> Ints:
         """Join neighbouring groups until each has enough persons among its `counted` rows."""

@@ -41,20 +41,21 @@ def guards(rates: Sequence[str] = SHARE, scores: Sequence[str] = ()) -> dict[str
     """The `counts` of a table of such rows.
 
     `rates` give the counts away, and go whenever one of them does. `scores` do not, and go only
-    if they rest on few patients.
+    if they rest on few patients. `patients` can hide another count without taking its row along.
     """
-    marked = ["marked_hours", *rates]
     return {
-        "marked_hours": list(rates),
-        "_rarer_patients": [*marked, *scores],
-        **{name: ["hours", *marked] for name in ("hours", "patients")},
+        "patients": [],
+        "hours": ["hours", *rates],
+        "marked_hours": ["marked_hours", *rates],
+        "_rarer_patients": ["marked_hours", *rates, *scores],
+        "_patients": [*SIZES, *rates],
     }
 
 
 def _sizes(marked: Bools, persons: Ints) -> dict[str, float]:
     return {
         "hours": len(marked),
-        "patients": count_patients(persons),
+        **dict.fromkeys(["patients", "_patients"], count_patients(persons)),
         "marked_hours": int(marked.sum()),
         "_rarer_patients": rarer_patients(marked, persons),
     }

@@ -79,7 +79,7 @@ def summarise_classifiers(
 
 
 def _quality(scores: pd.DataFrame, actions: Table) -> Summary:
-    """Over all hours, the baseline's scores give away the starts, the stops and the treated."""
+    """Over all hours, counts and baseline scores give away the starts, stops and treated hours."""
     is_overall, rates = scores["decision"] == ALL_HOURS, ["auprc", "accuracy"]
     each = Table("decision_quality", scores[~is_overall], guards(rates, AUROC))
     stops = each.rows["decision"] == STOP
@@ -93,7 +93,9 @@ def _quality(scores: pd.DataFrame, actions: Table) -> Summary:
         for name, (column, own) in parts.items()
     }
     overall = Table(
-        "overall_quality", scores[is_overall].assign(**totals), guards([*rates, *AUROC, *parts])
+        "overall_quality",
+        scores[is_overall].assign(**totals),
+        guards(["marked_hours", *rates, *AUROC, *parts]),
     )
     keys = ["decision", "model"]
     sums = [

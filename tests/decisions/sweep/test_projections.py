@@ -32,6 +32,7 @@ def test_distances_are_scipys_on_values_counted_from_their_minimum(metric):
     np.testing.assert_allclose(nearest(points, metric, 9)[0], np.sort(every)[:, :9])
 
 
+@pytest.mark.filterwarnings("ignore:using precomputed metric")
 @pytest.mark.parametrize("metric", ["euclidean", "canberra"])
 def test_umap_is_what_umap_learn_makes_of_the_points_themselves(metric):
     from umap import UMAP

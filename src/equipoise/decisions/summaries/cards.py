@@ -5,7 +5,6 @@ import pandas as pd
 
 from equipoise.decisions.cards import describe_region
 from equipoise.decisions.settings import AuditSettings
-from equipoise.decisions.summaries.rounding import rounded, rounding_step
 from equipoise.decisions.verdicts import Group, groups_of
 from equipoise.disclosure.rule import SmallCounts
 from equipoise.disclosure.summary import Sum, Summary, Table
@@ -16,6 +15,7 @@ from equipoise.representation.margins import BOTH, STARTING, margin_of, side_of
 NO_REGION = 0  # the decision points outside every region, which get counts but no card
 ROUGH = {f"rough_{name}": name for name in SHARE}
 _ROUGHLY = [*ROUGH, "rounded_to"]
+_ROUGHEST = 0.1
 _CARD = ["representation", "decision", "region"]
 _HOURS = ["hours", "marked_hours"]
 _FIRST_STARTS = ["first_start_share", "_first_starts"]
@@ -77,17 +77,18 @@ def _counts(own: pd.DataFrame) -> dict[str, object]:
 
 def _with_rough_shares(rows: pd.DataFrame, rule: SmallCounts) -> pd.DataFrame:
     """These shares are findings, so a rough one stands in where the counts must hide others."""
-    step = rounding_step(rows["hours"], rule).clip(lower=0.01)
+    step = rule.rough_step(rows["hours"]).clip(min=0.01)
+    step[step > _ROUGHEST] = np.nan
     for (rough, name), how in zip(ROUGH.items(), (np.rint, np.floor, np.ceil), strict=True):
-        rows[rough] = rounded(rows[name], step, how)
+        rows[rough] = (how(rows[name] / step) * step).round(3)
     return rows.assign(rounded_to=step).astype({"region": "Int64"})
 
 
 def _cards(rows: pd.DataFrame) -> Table:
     rows["_first_starts"] = rows["_first_starts"].where(rows["decision"] == STARTING)
     counts = guards(scores=_ROUGHLY) | {
-        "hours": ["marked_hours", *SHARE, *_FIRST_STARTS],
-        "patients": list(rows.columns.drop([*_CARD, "patients"])),
+        "hours": ["hours", *SHARE, "first_start_share"],
+        "_patients": list(rows.columns.drop(_CARD)),
         "_first_start_patients": _FIRST_STARTS,
         "_held_out_patients": ["rule_precision", "rule_recall"],
         "_tested_rarer_patients": list(rows.filter(like="_auroc")),

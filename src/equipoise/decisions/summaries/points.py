@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from equipoise.decisions.summaries.rounding import rounded, rounding_step
 from equipoise.decisions.threshold import SAMPLED_HOURS, Thresholds
 from equipoise.disclosure.rule import SmallCounts
 from equipoise.disclosure.summary import Sum, Summary, Table
@@ -56,7 +55,8 @@ def _counts(hours: pd.DataFrame, points: dict[str, pd.DataFrame], actions: Table
     rows = _stacked({name: both_counts(found) for name, found in points.items()})
     published = [_PUBLISHED[name] for name in ("marked_hours", *SHARE)]
     counts = guards() | {"_published_patients": published}
-    counts |= {name: [*counts[name], *published] for name in ("hours", "patients")}
+    counts["hours"] += published[1:]
+    counts["_patients"] += published
     table, by = Table("points", rows, counts), ["representation"]
     marked, sizes = ["marked_hours", published[0]], ["hours", "patients"]
     sums = [
@@ -95,9 +95,9 @@ def _sensitivity(
     rows.insert(1, "decision", [status_name(code, by_status) for code in strata])
     trained = strata.map((hours["treated"][~hours["held_out"]] * int(by_status)).value_counts())
     chosen = rows["share"].where(rows["chosen"]).groupby([rows["representation"], strata])
-    is_count = (trained <= SAMPLED_HOURS) & rule.is_small(1)
+    is_count = trained <= SAMPLED_HOURS
     for name, among in {"share": trained, "jaccard": trained * chosen.transform("max")}.items():
-        rows[name] = rows[name].mask(is_count, rounded(rows[name], rounding_step(among, rule)))
+        rows[name] = rows[name].mask(is_count, rule.rough(rows[name], among))
     return Table("sensitivity", rows, {"_rarer_patients": ["share", "jaccard"]})
 
 

@@ -1,6 +1,5 @@
 """Are decision points more common in some groups of patients?"""
 
-import numpy as np
 import pandas as pd
 
 from equipoise.cohorts.flow import cohort_sizes
@@ -8,9 +7,11 @@ from equipoise.cohorts.groups import age_bands, ethnicities, pool_rare, sexes
 from equipoise.disclosure.rule import SmallCounts
 from equipoise.disclosure.summary import Sum, Summary, Table
 from equipoise.errors import TooFewDataError
+from equipoise.model import Bools, Ints
 from equipoise.representation.actions import status_name
-from equipoise.representation.estimates import SIZES, guards, share_of
+from equipoise.representation.estimates import SHARE, SIZES, guards, share_of
 from equipoise.representation.margins import BOTH, margin_of, side_of
+from equipoise.stats.estimate import count_patients
 
 _AGE_LIMITS = (45, 65, 75)
 _MOST_LEVELS = 12
@@ -37,13 +38,22 @@ def summarise_subgroups(
     rows = pd.DataFrame(
         {"representation": representation, "decision": status_name(treated, True)}
         | {"variable": name, "level": level}
-        | share_of(points["is_decision_point"].to_numpy()[own], hours["person"].to_numpy()[own])
+        | _share(points["is_decision_point"].to_numpy()[own], hours["person"].to_numpy()[own])
         for name, of_stay in levels.items()
         for (treated, level), own in _members(hours, of_stay).items()
         for representation, points in (("raw", raw), ("lstm", lstm))
     )
-    table = Table("subgroups", rows, guards())
+    # The cards give a site's decision points, so only its hours can hide a few that are none.
+    is_site = rows["variable"] == "site"
+    rows["_rarer_patients"] = rows["_with"].where(is_site, rows["_rarer_patients"])
+    rows["_without"] = rows["_without"].where(is_site)
+    table = Table("subgroups", rows, guards() | {"_without": ["hours", *SHARE]})
     return Summary([table], _sums(table, earlier), after=[earlier])
+
+
+def _share(marked: Bools, persons: Ints) -> dict[str, float]:
+    sides = {"_with": persons[marked], "_without": persons[~marked]}
+    return share_of(marked, persons) | {name: count_patients(own) for name, own in sides.items()}
 
 
 def _levels(stays: pd.DataFrame, name: str, rule: SmallCounts) -> pd.Series:
@@ -59,7 +69,7 @@ def _levels(stays: pd.DataFrame, name: str, rule: SmallCounts) -> pd.Series:
     return pool_rare(stays[name], stays["person"], rule, _MOST_LEVELS)
 
 
-def _members(hours: pd.DataFrame, of_stay: pd.Series) -> dict[tuple[bool, str], np.ndarray]:
+def _members(hours: pd.DataFrame, of_stay: pd.Series) -> dict[tuple[bool, str], Ints]:
     levels = of_stay.reindex(hours["stay"]).array
     found = hours.groupby([hours["treated"], levels]).indices
     return {key: found[key] for key in sorted(found, key=lambda k: levels.categories.get_loc(k[1]))}
