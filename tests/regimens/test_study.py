@@ -64,8 +64,12 @@ def test_the_tables_have_the_promised_columns(study):
     levels, factors = exhibit_tables(study)["levels"], exhibit_tables(study)["factors"]
     assert levels["level"].is_unique
     assert levels["chosen"].sum() == 1
-    measures = ["match", "uncertainty", "insights", "mcfadden", "cox_snell", "nagelkerke", "better"]
+    measures = ["match", "insights", "mcfadden", "cox_snell", "nagelkerke", "better"]
     assert levels.loc[levels["chosen"], measures].notna().all(axis=None)
+    groups = exhibit_tables(study)["groups"]
+    uncertain = groups["admissions"].astype(float).where(groups["label"] == "uncertain", 0)
+    expected = uncertain.groupby(groups["level"]).sum(skipna=False)
+    np.testing.assert_array_equal(levels["uncertainty"].astype(float), expected)
     assert set(factors["pool"]) == {"A", "B", "C"}
     assert factors[["odds_ratio", "low", "high", "q", "significant"]].notna().all(axis=None)
     assert factors["p_published"].notna().any()

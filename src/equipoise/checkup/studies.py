@@ -39,7 +39,9 @@ def count_cohorts(tables: Canonical, parameters: Parameters) -> StudyCounts:
     regimen_cohort = regimens.select_cohort(
         *(tables.admissions, tables.diagnoses, tables.treatments, tables.procedures),
         *(tables.measurements, tables.site_notes),
-        *(varied.diagnoses, varied.treatments, varied.cohort),
+        prefixes=varied.diagnoses,
+        listed=varied.treatments,
+        settings=varied.cohort,
     )
     rules = parameters.onset_generalization.cohort
     if rules.split_by not in stays.columns:  # another site may have it

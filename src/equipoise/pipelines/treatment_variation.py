@@ -69,12 +69,7 @@ def _groups() -> list[Node]:
             _VECTORS,
             name="scale_treatments",
         ),
-        Node(
-            grow_tree,
-            [_VECTORS, _own("clustering"), SEED],
-            _TREE,
-            name="cluster_treatments",
-        ),
+        Node(grow_tree, [_VECTORS, _own("clustering"), SEED], _TREE, name="cluster_treatments"),
         Node(
             sweep_k_means,
             [_TREE, _VECTORS, _own("clustering"), SEED],
@@ -87,12 +82,7 @@ def _groups() -> list[Node]:
             "group_stability",
             name="bootstrap_groups",
         ),
-        Node(
-            label_groups,
-            [_TREE, _VECTORS, _own("labels")],
-            "group_labels",
-            name="label_groups",
-        ),
+        Node(label_groups, [_TREE, _VECTORS, _own("labels")], "group_labels", name="label_groups"),
         Node(
             choose_levels,
             [
@@ -108,12 +98,7 @@ def _groups() -> list[Node]:
             _LEVELS,
             name="choose_level",
         ),
-        Node(
-            assign_groups,
-            [_COHORT, _LEVELS],
-            "treatment_groups",
-            name="assign_groups",
-        ),
+        Node(assign_groups, [_COHORT, _LEVELS], "treatment_groups", name="assign_groups"),
         Node(
             compare_methods,
             [_VECTORS, _LEVELS, _own("clustering"), SEED],
@@ -162,10 +147,7 @@ def _factors_and_prognosis() -> list[Node]:
             name="cross_validate_pools",
         ),
         Node(
-            find_factors,
-            [_POOLS, _LEVELS, _own("factors")],
-            "regimen_factors",
-            name="test_factors",
+            find_factors, [_POOLS, _LEVELS, _own("factors")], "regimen_factors", name="test_factors"
         ),
         Node(
             compare_prognosis,
