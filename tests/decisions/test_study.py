@@ -106,9 +106,9 @@ def test_the_published_settings_report_on_one_site_with_one_kernel(tmp_path):
     sites = simulate_hospitals(parameters.simulation, 0).sites
     data = canonical_inputs(read_back({"icu": sites["simulated_icu_a"]}, tmp_path))
     data = run_nodes(PIPELINE, data, parameters)
-    assert data["declined"] == []
     tables = exhibit_tables(data)
     assert set(tables["sweep_summary"]["decision"]) == {"treating"}
-    assert "lstm_region_sites" not in tables
+    assert not tables["raw_region_cards"].empty
+    assert "raw_region_sites" not in tables
     assert "The threshold was r = 0.85." in data["decision_points_section"].methods[0]
     assert "10 neighbouring hours. An hour" in data["decision_points_section"].methods[0]

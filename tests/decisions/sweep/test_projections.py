@@ -50,6 +50,13 @@ def test_umap_is_what_umap_learn_makes_of_the_points_themselves(metric):
     assert kept[0] > 0.9
 
 
+def test_umap_never_leaves_neighbours_on_a_line_at_opposite_ends_of_the_map():
+    line, grid = np.arange(600.0)[:, None], [Configuration("UMAP", "euclidean", 20)]
+    for layout in project(line, grid, np.array([[0, 1, 2]])):
+        steps = np.linalg.norm(np.diff(layout, axis=0), axis=1)
+        assert steps.max() < 0.5 * np.ptp(layout, axis=0).max()
+
+
 def test_a_layout_depends_on_its_seed_and_not_on_what_runs_beside_it():
     grid = [Configuration("UMAP", "euclidean", 10), Configuration("t-SNE", "manhattan", 10)]
     together = project(cloud(80), grid, np.array([[1, 2], [3, 4]]))

@@ -10,6 +10,7 @@ from threading import Lock
 import numba
 import numpy as np
 from numba.core import event
+from scipy.sparse import csr_array
 
 from equipoise.model import Floats, Ints
 
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 # umap-learn's own number for large data. At 500 it keeps no more neighbours together.
 EPOCHS = 200
+_SMOOTHING_STEPS = 100
 _ONE_AT_A_TIME = Lock()
 
 
@@ -29,7 +31,7 @@ def layout(distances: Floats, indices: Ints, seed: int) -> Floats:
         others + 1,
         min_dist=0,
         n_epochs=EPOCHS,
-        init="random",
+        init=_smooth_start(indices, np.random.default_rng(seed)),
         precomputed_knn=(np.c_[np.arange(count), indices], np.c_[np.zeros(count), distances]),
         compatibility_layout=False,
         random_state=seed,
@@ -37,9 +39,24 @@ def layout(distances: Floats, indices: Ints, seed: int) -> Floats:
     )
     # Numba's fallback for machines without OpenMP aborts if two threads use it at once.
     with _ONE_AT_A_TIME if numba.threading_layer() == "workqueue" else nullcontext():
-        # With the neighbours given and a random start, the rows are only counted.
+        # With the neighbours given and a start, the rows are only counted.
         positions: Floats = model.fit_transform(np.zeros((count, 1), np.float32))
     return positions
+
+
+def _smooth_start(indices: Ints, rng: np.random.Generator) -> Floats:
+    """Random positions, averaged among neighbours.
+
+    From umap-learn's random start, a thin cluster is torn to pieces. Its other starts differ little
+    from seed to seed, and runs would agree for no good reason.
+    """
+    count, others = indices.shape
+    edges = (np.ones(indices.size), indices.ravel(), np.arange(count + 1) * others)
+    neighbours, positions = csr_array(edges, (count, count)), rng.normal(size=(count, 2))
+    for _ in range(_SMOOTHING_STEPS):
+        positions = neighbours @ positions
+        positions = (positions - positions.mean(axis=0)) / positions.std(axis=0)
+    return positions + rng.normal(scale=0.003, size=positions.shape)
 
 
 @contextmanager
