@@ -19,15 +19,12 @@ class ReportContext:
     sites: tuple[str, ...]
     simulated: bool
     min_count: int
+    """Only for sentences to name. What is blank is settled before the report begins."""
 
     def site_colors(self, shown: Iterable[str]) -> dict[str, str]:
         """Each site's colour, the same in every figure. Sites cut from one take the next ones."""
         names = [*self.sites, *sorted(set(shown) - set(self.sites))]
         return {name: PALETTE[place % len(PALETTE)] for place, name in enumerate(names)}
-
-    def count(self, patients: int) -> str:
-        """A subgroup's size as a sentence may give it."""
-        return f"fewer than {self.min_count}" if 0 < patients < self.min_count else f"{patients:,}"
 
 
 @dataclass(frozen=True)

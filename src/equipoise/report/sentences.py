@@ -7,7 +7,7 @@ Each piece of text is a call block, and its lines are joined:
     {% call finding() %}Of {{ tested | plural("group") }}, …{% endcall %}
 
 Likewise `limit`, `method`, `departure` and `tripod(item)`. The functions of `formats` are filters
-and functions there, and `too_few` reads "fewer than 5".
+and functions there. `too_few` reads "fewer than 5", and `hides` is false if every count is shown.
 """
 
 import re
@@ -20,6 +20,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from equipoise.disclosure.rule import SmallCounts
 from equipoise.report import formats
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.shipped import PACKAGE
@@ -54,6 +55,7 @@ def write_section(
         {kind: collector(kind) for kind in ("title", "exhibit", "tripod", *_LISTS)},
         context=context,
         tables={exhibit.name: exhibit.table for exhibit in exhibits},
+        hides=SmallCounts(context.min_count).is_small(1),
         too_few=f"fewer than {context.min_count}",
         **values,
     )

@@ -45,11 +45,7 @@ class SavedSection(BaseModel):
 
 
 def save_section(section: Section, index: Path) -> None:
-    tables = [
-        e.shareable(section.context.min_count) if hasattr(e, "shareable") else e.table
-        for e in section.exhibits
-    ]
-    exhibits = [_describe(*pair) for pair in zip(section.exhibits, tables, strict=True)]
+    exhibits = [_describe(exhibit) for exhibit in section.exhibits]
     files = [
         f"{exhibit.name}.{suffix}"
         for exhibit in exhibits
@@ -73,11 +69,12 @@ def save_section(section: Section, index: Path) -> None:
     write_atomically(index, saved.model_dump_json(indent=1))
     for name, text in section.files.items():
         write_atomically(index.parent / name, text)
-    for exhibit, described, table in zip(section.exhibits, exhibits, tables, strict=True):
+    for exhibit, described in zip(section.exhibits, exhibits, strict=True):
+        table = exhibit.table
         labelled = table.assign(data="simulated") if section.context.simulated else table
         write_csv(labelled, index.parent / f"{exhibit.name}.csv")
         if described.has_figure:
-            _save_figure(exhibit, table, index.parent, section.context.simulated)
+            _save_figure(exhibit, index.parent, section.context.simulated)
 
 
 def load_section(index: Path) -> SavedSection:
@@ -105,7 +102,8 @@ class _FileList(BaseModel):
     files: list[str]
 
 
-def _describe(exhibit: Exhibit, table: pd.DataFrame) -> SavedExhibit:
+def _describe(exhibit: Exhibit) -> SavedExhibit:
+    table = exhibit.table
     has_figure = exhibit.draw is not None and not table.empty
     shown = None if has_figure else page_table(table)
     if exhibit.view is not None and not table.empty:
@@ -119,10 +117,10 @@ def _describe(exhibit: Exhibit, table: pd.DataFrame) -> SavedExhibit:
     )
 
 
-def _save_figure(exhibit: Exhibit, table: pd.DataFrame, folder: Path, simulated: bool) -> None:
+def _save_figure(exhibit: Exhibit, folder: Path, simulated: bool) -> None:
     assert exhibit.draw is not None
     with house_style():
-        figure = exhibit.draw(table)
+        figure = exhibit.draw(exhibit.table)
         if simulated:
             figure.suptitle("Simulated data", x=0.995, ha="right", fontsize=7.5, color="#A33A00")
         figure.savefig(folder / f"{exhibit.name}.png", dpi=150)
