@@ -1,6 +1,9 @@
 import pandas as pd
 import pytest
 
+from equipoise.disclosure.blanking import blank_small_counts
+from equipoise.disclosure.rule import SmallCounts
+from equipoise.disclosure.summary import Summary, Table
 from equipoise.report.outcome import PipelineOutcome, Provenance, render_report
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.storage import load_section, save_section
@@ -14,7 +17,10 @@ GROUPS = pd.DataFrame(
 
 
 def save(folder, name="groups", draw=None, simulated=False):
-    exhibit = Exhibit(name, AWKWARD, "Caption", GROUPS, {"patients": ["rate"]}, draw)
+    shared = blank_small_counts(
+        Summary([Table(name, GROUPS, {"patients": ["rate"]})]), SmallCounts(5)
+    )
+    exhibit = Exhibit(name, shared[name], draw, title=AWKWARD, caption="Caption")
     context = ReportContext(("a",), simulated, min_count=5)
     save_section(Section(context, "Title", [exhibit], findings=[AWKWARD]), folder / "part.json")
     return folder / "part.json"
