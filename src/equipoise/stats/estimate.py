@@ -16,7 +16,7 @@ from equipoise.progress import IMPORTING
 
 
 def estimate_columns(
-    name: str, value: float, low: float, high: float, alone: bool = False
+    name: str, value: float, low: float, high: float, *, alone: bool = False
 ) -> dict[str, float]:
     prefix = "" if alone else f"{name}_"
     return {name: value, f"{prefix}low": low, f"{prefix}high": high}

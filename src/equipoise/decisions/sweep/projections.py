@@ -19,7 +19,8 @@ def project(points: Floats, grid: list[Configuration], seeds: Ints) -> list[Floa
     found = {metric: nearest(points, metric, most) for metric in {each.metric for each in grid}}
     runs: list[Callable[[], Floats]] = []
     for each, own in zip(grid, seeds.tolist(), strict=True):
-        distances, indices = (x[:, : each.other_points] for x in found[each.metric])
+        distances, indices = found[each.metric]
+        distances, indices = distances[:, : each.other_points], indices[:, : each.other_points]
         if each.method == "UMAP":
             lay_out = partial(umap_layout.layout, distances, indices)
         else:
