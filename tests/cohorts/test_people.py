@@ -56,3 +56,20 @@ def test_of_two_overlapping_sites_the_one_with_more_people_is_studied():
     notes = pd.DataFrame({"site": list("abc"), "overlaps": [["b"], ["a"], []]})
     assert exclude_overlap(flow, notes)["site"].tolist() == list("bbc")
     assert flow.table().set_index("reason").loc[OVERLAPPING, "excluded"].tolist() == [3, 0, 0]
+
+
+def test_people_are_linked_though_many_ages_are_unknown():
+    a = site("a", 0)
+    b = a.assign(site="b", age=a["age"].where(a.index % 2 == 0))
+    assert shared(a, b) == 200
+
+
+def test_people_are_linked_though_they_came_back_up_to_ten_years_later():
+    a = site("a", 0)
+    assert shared(a, a.assign(site="b", age=a["age"] + np.linspace(0, 10, 200))) == 200
+
+
+def test_hospitals_that_both_count_from_one_are_never_linked_by_luck():
+    ids = list(map(str, range(60)))
+    pairs = [[site(x, (n, ord(x)), ids, (20, 45), "F") for x in "ab"] for n in range(40)]
+    assert not any(shared(*pair) for pair in pairs)

@@ -10,7 +10,7 @@ from equipoise.errors import InputError
 
 _AGREEING_SHARE = 0.8
 _AGE_DRIFT = 5
-_BY_CHANCE = 0.05
+_BY_CHANCE, _NEVER_BY_CHANCE = 0.05, 1e-6
 _SAME_HOSPITAL = {"mimic-iii", "mimic-iv"}
 
 
@@ -55,15 +55,16 @@ def _agree_beyond_chance(both: pd.DataFrame, others: pd.DataFrame) -> bool:
     """`both` has the ids in common. Chance is how often they agree with any of the `others`."""
     from scipy.special import bdtrc
 
-    near = (both["age_x"] - both["age_y"]).abs() <= _AGE_DRIFT
-    agreeing = int((near & (both["sex_x"] == both["sex_y"])).sum())
-    if agreeing < max(2, _AGREEING_SHARE * len(both)):
+    both, others = both.dropna(subset=["age_x", "age_y"]), others.dropna(subset="age")
+    same_sex = both["sex_x"] == both["sex_y"]
+    agreeing = int((same_sex & ((both["age_x"] - both["age_y"]).abs() <= _AGE_DRIFT)).sum())
+    if agreeing < 2 or same_sex.mean() < _AGREEING_SHARE:
         return False
     alike = 0
-    for sex, ages in both.dropna(subset="age_x").groupby("sex_x")["age_x"]:
-        theirs = np.sort(others.loc[others["sex"] == sex, "age"].dropna())
-        within = theirs.searchsorted(ages + _AGE_DRIFT, "right") - theirs.searchsorted(
-            ages - _AGE_DRIFT
-        )
-        alike += within.sum()
-    return bool(bdtrc(agreeing - 1, len(both), alike / len(both) / len(others)) < _BY_CHANCE)
+    for sex, ages in both.groupby("sex_x")["age_x"]:
+        theirs = np.sort(others.loc[others["sex"] == sex, "age"])
+        first = theirs.searchsorted(ages - _AGE_DRIFT)
+        alike += (theirs.searchsorted(ages + _AGE_DRIFT, "right") - first).sum()
+    # People who come back years later have aged. If fewer agree, it takes more evidence.
+    level = _BY_CHANCE if agreeing >= _AGREEING_SHARE * len(both) else _NEVER_BY_CHANCE
+    return bool(bdtrc(agreeing - 1, len(both), alike / len(both) / len(others)) < level)
