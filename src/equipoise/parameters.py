@@ -58,14 +58,14 @@ def load_parameters(overrides: Mapping[str, Any] | None = None, env: str = "base
 
 
 def migrate(layer: Mapping[str, Any]) -> dict[str, Any]:
-    """A user's parameters under today's keys. Where both names are given, today's wins."""
+    """A user's parameters under today's keys. Where both names have a value, today's wins."""
     values = leaves(layer)
     for old, new in MOVED.items():
         start = tuple(old.split("."))
         for path in [path for path in values if path[: len(start)] == start]:
             value = values.pop(path)
-            if new:
-                values.setdefault((*new.split("."), *path[len(start) :]), value)
+            if new and values.get(now := (*new.split("."), *path[len(start) :])) in (None, []):
+                values[now] = value
             say_once(f"Parameter {old} " + (f"is now {new}." if new else "is no longer used."))
     return nest(values)
 
@@ -123,7 +123,8 @@ def nest(values: Leaves) -> dict[str, Any]:
 
 def shipped_parameters(env: str) -> dict[str, Any]:
     files = sorted((SHIPPED_CONF / env).glob("parameters*.yml"))
-    return merge(*(yaml.load(file.read_bytes(), yaml.CSafeLoader) or {} for file in files))
+    values = merge(*(yaml.load(file.read_bytes(), yaml.CSafeLoader) or {} for file in files))
+    return migrate(values)  # a checkout's user may have kept an edited line
 
 
 def _describe(problem: Mapping[str, Any], known: list[str]) -> str:

@@ -5,10 +5,12 @@ import shutil
 import pytest
 import yaml
 from click.testing import CliRunner
+from kedro.io import AbstractDataset
 from tests.runtime.old_release import old_release
 
 from equipoise import parameters
 from equipoise.commands import main
+from equipoise.errors import InputError
 from equipoise.parameters import MOVED, flatten, load_parameters, merge, say_once
 from equipoise.runtime import configuration
 from equipoise.runtime.configuration import LayeredConfigLoader
@@ -127,3 +129,37 @@ def test_every_old_key_is_still_there_or_in_the_table(old):
     for name, _ in flatten(merge(*(yaml.safe_load(file.read_bytes()) for file in files))):
         assert name in today or name.startswith(tuple(MOVED)), name
     assert {new for new in MOVED.values() if new} <= today.keys()
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """Its `conf` is both the package's and the study's."""
+    conf = shutil.copytree(SHIPPED_CONF, tmp_path / "conf", ignore=shutil.ignore_patterns("local"))
+    for module in (parameters, configuration):
+        monkeypatch.setattr(module, "SHIPPED_CONF", conf)
+    return conf
+
+
+@pytest.mark.parametrize(
+    "file", ["base/parameters_mine.yml", "mine/parameters.yml", "mine/parameters.yaml"]
+)
+def test_a_checkouts_own_files_are_read_and_migrated(checkout, file):
+    (checkout / "mine").mkdir()
+    (checkout / file).write_text(yaml.safe_dump(OLD_KEY))
+    found = LayeredConfigLoader(checkout, "mine").parameters()
+    assert found.data_engineering.overlapping_sites == PAIR
+    assert load_parameters().seed == found.seed
+
+
+def test_a_conflict_that_a_pull_left_in_a_checkout_is_named(checkout):
+    edit(checkout / "base/parameters.yml", "seed: 2027", "<<<<<<< HEAD\nseed: 3\n=======\nseed: 4")
+    with pytest.raises(InputError, match=r"base/parameters\.yml"):
+        LayeredConfigLoader(checkout).parameters()
+
+
+def test_a_checkouts_mistyped_input_dir_is_refused_and_not_simulated(checkout):
+    edit(checkout / "base/parameters.yml", "input_dir: data/01_raw", "input_dir: nowhere")
+    entry = LayeredConfigLoader(checkout)["catalog"]["hospital_records"]
+    records = AbstractDataset.from_config("records", entry | {"credentials": None})
+    with pytest.raises(InputError, match="not a folder"):
+        records.own_sites  # noqa: B018

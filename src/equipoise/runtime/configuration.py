@@ -46,7 +46,7 @@ class LayeredConfigLoader(OmegaConfigLoader):
     def _parameters(self) -> Parameters:
         """Read once, so that a run cannot see two versions of a file."""
         layers = self._layers("parameters")
-        if holds_copies(Path(self.conf_source), layers["base"].own):
+        if holds_copies(Path(self.conf_source), layers["base"]):
             layers = with_todays_defaults(layers, self.runtime_params)
         each = (part for shipped, own in layers.values() for part in (shipped, migrate(own or {})))
         return check_parameters(merge(*each, migrate(self.runtime_params)))
@@ -56,12 +56,12 @@ class LayeredConfigLoader(OmegaConfigLoader):
 
     def _layers(self, key: str) -> dict[str, Layer]:
         conf = Path(self.conf_source)
-        ready_made = _folders(SHIPPED_CONF)
+        # In a checkout, all of `conf` is the user's to edit and to add to.
+        ready_made = {} if conf.resolve() == SHIPPED_CONF.resolve() else _folders(SHIPPED_CONF)
         ready_made.pop("local", None)  # a checkout's own, which no other study may see
-        own = {} if conf.resolve() == SHIPPED_CONF.resolve() else _folders(conf)
-        own["local"] = conf / "local"
+        own = _folders(conf)
         overlays = self.env.split("+") if self.env else []
-        for name in set(overlays) - {*ready_made, *own}:
+        for name in set(overlays) - {*ready_made, *own, "local"}:
             known = ", ".join(sorted({*ready_made, *own}))
             raise InputError(f"There is no environment {name!r}. There are: {known}.")
         return {
@@ -75,7 +75,7 @@ class LayeredConfigLoader(OmegaConfigLoader):
         return self._read(folder, key) or {}
 
     def _read(self, folder: Path | None, key: str) -> dict[str, Any] | None:
-        if folder is None or not folder.is_dir():
+        if folder is None:
             return None
         patterns, is_secret = self.config_patterns[key], key == "credentials"
         try:

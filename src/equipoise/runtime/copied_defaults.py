@@ -19,10 +19,10 @@ class Layer(NamedTuple):
     own: dict[str, Any] | None
 
 
-def holds_copies(conf: Path, base: Mapping[str, Any] | None) -> bool:
-    if base is None or (conf / OWN_SETTINGS).exists():
+def holds_copies(conf: Path, base: Layer) -> bool:
+    if not (base.shipped and base.own) or (conf / OWN_SETTINGS).exists():
         return False
-    return len(_copies(leaves(base), "base")) >= _TOO_MANY_TO_TYPE
+    return len(_copies(leaves(base.own), "base")) >= _TOO_MANY_TO_TYPE
 
 
 def with_todays_defaults(layers: dict[str, Layer], last: Mapping[str, Any]) -> dict[str, Layer]:

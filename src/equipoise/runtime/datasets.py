@@ -26,6 +26,8 @@ from equipoise.sources.sites import Site, find_sites
 ImagePreview = NewType("ImagePreview", str)
 TablePreview = NewType("TablePreview", dict[str, Any])
 
+_MAY_BE_EMPTY = Path("data/01_raw")  # not read from `conf/base`, which a checkout's user edits
+
 
 class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
     """The sites under `input_dir`, or the simulated hospitals while the default folder has none."""
@@ -52,7 +54,7 @@ class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
     @cached_property
     def own_sites(self) -> list[Site]:
         """The user's sites. Looking for them checks their tables and writes nothing."""
-        is_default = self._input_dir == Path(load_parameters().input_dir)
+        is_default = self._input_dir == _MAY_BE_EMPTY
         if not self.folder.is_dir() and not is_default:
             raise InputError(f"input_dir is not a folder: {self.folder}")
         sites = find_sites(self.folder, self._settings, self._credentials)
