@@ -70,7 +70,7 @@ def test_git_takes_nothing_that_runs_write_and_all_that_the_user_does(study):
     assert f"moved to {next(study.folder.glob('earlier_results/2*'))}" in output
     (study.folder / "more_notes.md").touch()
     assert taken_by_git(study.folder) == before | {"more_notes.md"}
-    (study.folder / ".gitignore").write_text("/tiny\n/conf/local\n*.db\n.equipoise.lock\n")
+    (study.folder / ".gitignore").write_text("/tiny\n/conf/local\n*.db\n")
     assert taken_by_git(study.folder) == before | {"more_notes.md"}
 
 

@@ -3,8 +3,9 @@
 import shutil
 
 import pytest
-from filelock import FileLock
 from tests.end_to_end.study import STAYS, TREATMENTS, Study, steps_run, write_site
+
+from equipoise.runtime.folders import claimed
 
 pytestmark = pytest.mark.xdist_group("refusals")
 
@@ -37,7 +38,7 @@ def test_a_wrong_run_names_the_cause_and_changes_nothing(study, arguments, named
 
 
 def test_a_second_run_on_the_same_folder_is_refused(study):
-    with FileLock(study.folder / "data/.equipoise.lock"):
+    with claimed(study.folder / "data"):
         assert "Another run" in study.run("--params", "input_dir=tiny", succeeds=False)
 
 

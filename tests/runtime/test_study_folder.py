@@ -7,10 +7,12 @@ import pytest
 import yaml
 from click.testing import CliRunner
 from tests.end_to_end.study import taken_by_git
+from tests.runtime.old_release import old_release
 
 from equipoise.commands import main
 from equipoise.parameters import load_parameters
 from equipoise.runtime.configuration import LayeredConfigLoader
+from equipoise.runtime.folders import claimed, update_gitignore
 from equipoise.shipped import SHIPPED_GITIGNORE
 
 SUFFIXES = (
@@ -63,3 +65,23 @@ def test_a_checkout_keeps_its_pins_and_its_empty_input_folder(tmp_path):
     for name in ("constraints.txt", "data/01_raw/.gitkeep", "data/01_raw/notes"):
         (tmp_path / name).touch()
     assert taken_by_git(tmp_path) == {".gitignore", "constraints.txt", "data/01_raw/.gitkeep"}
+
+
+def test_an_old_folder_comes_to_ignore_every_format_and_keeps_the_users_lines(
+    tmp_path, tmp_path_factory
+):
+    source = old_release(tmp_path_factory.getbasetemp()) / "src/equipoise/commands/study_folder"
+    file = tmp_path / ".gitignore"
+    file.write_text((source / "gitignore").read_text() + "!codes.csv\n")
+    for name in ("stays.CSV", "stays.tsv.zst", "stays.pq", "codes.csv"):
+        (tmp_path / name).touch()
+    update_gitignore(tmp_path)
+    once = file.read_text()
+    update_gitignore(tmp_path)
+    assert file.read_text() == once
+    assert taken_by_git(tmp_path) == {".gitignore", "codes.csv"}
+
+
+def test_git_takes_nothing_from_an_output_folder_in_another_repository(tmp_path):
+    with claimed(tmp_path / "results"):
+        assert taken_by_git(tmp_path) == set()

@@ -18,7 +18,7 @@ from equipoise.report.storage import write_atomically
 from equipoise.runtime.configuration import StudyContext
 from equipoise.runtime.datasets import HospitalRecordsDataset
 from equipoise.runtime.earlier_results import keeping_earlier_results
-from equipoise.runtime.folders import claimed
+from equipoise.runtime.folders import claimed, update_gitignore
 from equipoise.runtime.ledger import Ledger
 from equipoise.runtime.rerun import rerun_options
 from equipoise.runtime.results import current_outcomes, describe_run, print_summary
@@ -70,6 +70,7 @@ class StudySession(KedroSession):
         report = output_dir / "08_reporting" / "report.html"
         label = ", ".join(name for name in names if name != "__default__") or "all"
         with claimed(output_dir):
+            update_gitignore(project)
             records.remove_scratch()
             again = rerun_options(
                 project, context.env, context.config_loader.conf_source, overrides
