@@ -17,16 +17,18 @@ def ui(port: int) -> None:
 
     from equipoise.runtime.configuration import LayeredConfigLoader
     from equipoise.runtime.quiet import quieten_libraries
-    from equipoise.runtime.store import open_experiment, tracking_uri
+    from equipoise.runtime.store import mark_killed_runs, open_experiment, tracking_uri
 
     quieten_libraries()
-    settings = LayeredConfigLoader("conf").parameters().tracking
+    parameters = LayeredConfigLoader("conf").parameters()
+    settings = parameters.tracking
     uri = tracking_uri(settings, Path.cwd())
     if uri.startswith("http"):
         raise InputError("Runs go to a tracking server, which has a UI of its own.")
     experiment = open_experiment(uri, settings.experiment)
     if not mlflow.search_runs(max_results=1, output_format="list"):
         raise InputError("There are no runs here yet. Type `kedro run` first.")
+    mark_killed_runs(uri, Path(parameters.output_dir).expanduser() / "02_intermediate")
     page = f"#/experiments/{experiment}/runs?workflowType=machine_learning"
     click.echo(f"Open http://127.0.0.1:{port}/{page}")
     # One worker and no job runners take 0.5 GB instead of 3.4.

@@ -54,9 +54,8 @@ def open_experiment(uri: str, experiment: str) -> str:
 @contextmanager
 def open_run(uri: str, name: str, tags: dict[str, str], scratch: Path) -> Iterator[str]:
     """A run holds a lock while it lives, so a later one can tell that it was killed."""
-    locks = _local_artifacts(uri) or scratch
-    _mark_killed_runs(locks)
-    file = locks / f".{uuid.uuid4().hex}.lock"
+    mark_killed_runs(uri, scratch)
+    file = (_local_artifacts(uri) or scratch) / f".{uuid.uuid4().hex}.lock"
     with FileLock(file):
         nested = mlflow.active_run() is not None
         run = mlflow.start_run(run_name=name, tags=tags | {"lock": file.name}, nested=nested)
@@ -88,11 +87,14 @@ def _empty_if_half_made(store: Path) -> None:
     store.write_bytes(b"")
 
 
-def _mark_killed_runs(locks: Path) -> None:
+def mark_killed_runs(uri: str, scratch: Path) -> None:
     """Runs whose lock lies elsewhere are left alone: they may be alive on another machine."""
-    files, client = {file.name: file for file in locks.glob(".*.lock")}, mlflow.MlflowClient()
+    local, client = _local_artifacts(uri), mlflow.MlflowClient()
+    files = {file.name: file for file in (local or scratch).glob(".*.lock")}
     for run in mlflow.search_runs(filter_string="status = 'RUNNING'", output_format="list"):
-        if file := files.get(run.data.tags.get("lock", "")):
+        if local and "code_version" in run.data.tags and "lock" not in run.data.tags:
+            client.set_terminated(run.info.run_id, "KILLED")  # release 0.1.0 held no lock
+        elif file := files.get(run.data.tags.get("lock", "")):
             with suppress(Timeout, PermissionError), FileLock(file, blocking=False):
                 if client.get_run(run.info.run_id).info.status == "RUNNING":  # or it just ended
                     client.set_terminated(run.info.run_id, "KILLED")

@@ -14,6 +14,7 @@ from equipoise.report.outcome import PipelineOutcome, Provenance
 from equipoise.runtime.digest import digest
 
 _LONGEST_KEY, _LONGEST_VALUE = 250, 6000  # MLflow's limits
+_SOURCE = {"mlflow.source.name": "kedro run"}  # MLflow would note the program's path
 
 
 def run_name(pipeline: str, run: Provenance, overrides: Mapping[str, Any]) -> str:
@@ -37,7 +38,7 @@ def run_tags(pipeline: str, run: Provenance) -> dict[str, str]:
         "data": "simulated" if run.simulated else "real",
         "data_fingerprint": run.data_fingerprint,
         "code_version": run.code_version,
-        "mlflow.source.name": "kedro run",
+        **_SOURCE,
     }
 
 
@@ -84,6 +85,7 @@ def _log_model(file: Path) -> None:
     if not any(model.status == "READY" for model in logged):  # a kill leaves one pending
         mlflow.pyfunc.log_model(
             name=name,
+            tags=_SOURCE,
             loader_module="equipoise.runtime.model_loader",
             data_path=str(file),
             # Equipoise is not on PyPI, so MLflow must not install a package of that name.
