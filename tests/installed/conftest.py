@@ -24,12 +24,12 @@ def installed_study(folder, make_package):
         (source / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, source / name)
     links = [f"--find-links={link}" for link in os.environ.get("PIP_FIND_LINKS", "").split()]
-    call(UV, "venv", "-q", "--python", sys.executable, folder / "env")
-    options = ["-q", "--python", folder / "env", "-c", ROOT / "constraints.txt", *links]
+    call(UV, "venv", "-q", "--python", sys.executable, folder / ".venv")
+    options = ["-q", "--python", folder / ".venv", "-c", ROOT / "constraints.txt", *links]
     call(UV, "pip", "install", *options, make_package(source))
     shutil.rmtree(source)
     small = {"simulation": {"scale": 0.3}}
-    return Study(folder / "study", folder / "env/bin").init(QUICK | small)
+    return Study(folder / "study", folder / ".venv/bin").init(QUICK | small)
 
 
 @pytest.fixture(scope="session")

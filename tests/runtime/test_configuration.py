@@ -1,4 +1,5 @@
 import re
+import shutil
 from importlib.metadata import packages_distributions
 
 import pytest
@@ -6,6 +7,7 @@ import yaml
 
 from equipoise.errors import InputError
 from equipoise.parameters import load_parameters
+from equipoise.runtime import configuration
 from equipoise.runtime.configuration import LayeredConfigLoader
 from equipoise.runtime.results import CITED_LIBRARIES
 from equipoise.runtime.tracking import safe_key
@@ -83,3 +85,23 @@ def test_the_report_lists_only_libraries_that_the_source_imports():
     homes = packages_distributions()
     used = {library.lower() for module in imported for library in homes.get(module, [])}
     assert set(CITED_LIBRARIES.split()) <= used
+
+
+@pytest.mark.parametrize("name", ["Study [2026]", ".hidden", "a b"])
+def test_settings_are_read_whatever_the_folder_is_called(tmp_path, monkeypatch, name):
+    (tmp_path / name / "conf").mkdir(parents=True)
+    base = conf(tmp_path / name / "conf", base={"seed": 1}) / "base"
+    for folder, text in {"parameters": "min_count: 2", ".ipynb_checkpoints": "seed: 9"}.items():
+        (base / folder).mkdir()
+        (base / folder / "parameters.yml").write_text(text)
+    monkeypatch.chdir(base.parents[1])
+    for source in ("conf", base.parent):
+        found = LayeredConfigLoader(source).parameters()
+        assert (found.seed, found.min_count) == (1, 2)
+
+
+def test_the_catalog_is_found_in_a_package_installed_under_a_hidden_folder(tmp_path, monkeypatch):
+    shutil.copytree(SHIPPED_CONF / "base", tmp_path / ".venv/conf/base")
+    monkeypatch.setattr(configuration, "SHIPPED_CONF", tmp_path / ".venv/conf")
+    (tmp_path / "conf").mkdir()
+    assert "hospital_records" in LayeredConfigLoader(tmp_path / "conf")["catalog"]

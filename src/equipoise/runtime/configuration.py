@@ -1,5 +1,7 @@
 """Configuration in layers: `base`, `local`, the `--env` overlays, `--params`."""
 
+import glob
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -77,14 +79,25 @@ class LayeredConfigLoader(OmegaConfigLoader):
     def _read(self, folder: Path | None, key: str) -> dict[str, Any] | None:
         if folder is None:
             return None
-        patterns, is_secret = self.config_patterns[key], key == "credentials"
+        # Left to look, Kedro finds nothing in "Study [2026]", or in a package under ".venv".
+        self.ignore_hidden = False
+        folder, is_secret = folder.absolute(), key == "credentials"
+        files = [glob.escape(str(file.relative_to(folder.anchor))) for file in _files(folder, key)]
         try:
             values: dict[str, Any] = self.load_and_merge_dir_config(
-                str(folder), patterns, key, set(), read_environment_variables=is_secret
+                folder.anchor, files, key, set(), read_environment_variables=is_secret
             )
         except (YAMLError, OmegaConfBaseException, ValueError) as error:
             raise InputError(f"The {key} in {folder} cannot be read: {error}") from None
         return values
+
+
+def _files(folder: Path, key: str) -> Iterator[Path]:
+    """Those named after the key, or in a folder that is."""
+    for file in folder.rglob("*"):
+        parts = file.relative_to(folder).parts
+        if any(x.startswith(key) for x in parts) and not any(x.startswith(".") for x in parts):
+            yield file
 
 
 def _folders(conf: Path) -> dict[str, Path]:
