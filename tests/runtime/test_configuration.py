@@ -4,6 +4,7 @@ from importlib.metadata import packages_distributions
 
 import pytest
 import yaml
+from kedro.io import AbstractDataset
 
 from equipoise.errors import InputError
 from equipoise.parameters import load_parameters
@@ -12,6 +13,9 @@ from equipoise.runtime.configuration import LayeredConfigLoader
 from equipoise.runtime.results import CITED_LIBRARIES
 from equipoise.runtime.tracking import safe_key
 from equipoise.shipped import PACKAGE, SHIPPED_CONF
+from equipoise.sources.engines.servers import Server
+from equipoise.sources.settings import DatabaseSettings
+from equipoise.sources.sites import Site
 
 
 def conf(folder, **layers):
@@ -105,3 +109,16 @@ def test_the_catalog_is_found_in_a_package_installed_under_a_hidden_folder(tmp_p
     monkeypatch.setattr(configuration, "SHIPPED_CONF", tmp_path / ".venv/conf")
     (tmp_path / "conf").mkdir()
     assert "hospital_records" in LayeredConfigLoader(tmp_path / "conf")["catalog"]
+
+
+def test_other_schemas_of_a_server_are_other_input_under_the_same_name_and_version(tmp_path):
+    def fingerprint(schema):
+        database = {"name": "a", "engine": "postgres", "schemas": [schema], "source_version": "1"}
+        given = {"data_engineering": {"databases": [database]}}
+        entry = LayeredConfigLoader(tmp_path, None, given)["catalog"]["hospital_records"]
+        records = AbstractDataset.from_config("records", entry | {"credentials": None})
+        server = Server(DatabaseSettings(**database), {})
+        records.own_sites = [Site("a", "plain", None, server=server)]
+        return records.fingerprint
+
+    assert fingerprint("north") == fingerprint("north") != fingerprint("south")

@@ -68,7 +68,7 @@ class HospitalRecordsDataset(AbstractDataset[None, list[Site]]):
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever the records may have changed."""
-        return self._digest(strict=True)
+        return digest(self._digest(strict=True), self._settings.databases)
 
     @cached_property
     def cited_fingerprint(self) -> str:
