@@ -9,6 +9,7 @@ import nbformat
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
+from tests.disclosure.recovery import flow_equations, recoverable
 from tests.end_to_end.study import QUICK, Study, browser_page, steps_run
 
 from equipoise.shipped import SHIPPED_NOTEBOOKS
@@ -79,12 +80,11 @@ def test_the_promised_tables_are_written_and_say_simulated(study):
         assert file.with_suffix(".csv").exists()
 
 
-def test_every_flow_adds_up(study):
+def test_every_flow_adds_up_and_gives_no_blank_away(study):
     for pipeline in ("representation", "treatment_variation", "onset_generalization"):
-        for _, flow in study.table(f"{pipeline}/flow").groupby("site"):
-            assert (
-                flow["remaining"].iloc[0] - flow["excluded"].cumsum() == flow["remaining"]
-            ).all()
+        flow = study.table(f"{pipeline}/flow")
+        assert not flow["excluded"].isin([1, 2, 3, 4]).any()
+        assert recoverable(flow_equations(flow)) == {}
 
 
 def test_no_id_leaves_the_data_layers(study):
@@ -101,9 +101,8 @@ def test_no_id_leaves_the_data_layers(study):
 
 def test_no_shared_table_counts_one_to_four_patients(study):
     for file in study.reporting.rglob("*.csv"):
-        if "flow" not in file.stem:
-            counts = pd.read_csv(file).filter(regex="(^|_)patients$").select_dtypes("number")
-            assert not counts.isin([1, 2, 3, 4]).any(axis=None), file
+        counts = pd.read_csv(file).filter(regex="(^|_)patients$").select_dtypes("number")
+        assert not counts.isin([1, 2, 3, 4]).any(axis=None), file
 
 
 def test_reused_steps_are_logged_like_fresh_ones(study):

@@ -71,7 +71,7 @@ def _copy_results(output_dir: Path, copy: Path) -> None:
     partial = _unfinished(copy)
     shutil.rmtree(partial, ignore_errors=True)
     for layer in RESULT_LAYERS:
-        shutil.copytree(output_dir / layer, partial / layer, symlinks=True)
+        shutil.copytree(output_dir / layer, partial / layer, ignore_dangling_symlinks=True)
     partial.rename(copy)
 
 
