@@ -43,3 +43,9 @@ def ethnicities(rows: pd.DataFrame, rule: SmallCounts) -> pd.Series:
     """As recorded, but in one case."""
     recorded = pd.Series(rows.get("ethnicity"), rows.index, "str").str.strip().str.title()
     return pool_rare(recorded, rows["person"], rule, _NAMED_ETHNICITIES)
+
+
+def typed(values: pd.Series) -> pd.Series:
+    """A user's column: numbers if every value is one, and text otherwise."""
+    numbers = pd.to_numeric(values, errors="coerce").astype(float)
+    return numbers if numbers.count() == values.count() else values.astype("str")

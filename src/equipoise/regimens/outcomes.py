@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from equipoise.errors import InputError
+from equipoise.cohorts.outcomes import (
+    column_outcome,
+    days_followed,
+    died_in_hospital,
+    died_within,
+    readmitted,
+)
 from equipoise.regimens.settings import PrognosisSettings
-from equipoise.regimens.variables import typed
-
-_ANSWERS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
 
 def first_admissions(rows: pd.DataFrame) -> pd.DataFrame:
@@ -33,44 +36,15 @@ def follow(
     The clock starts once the regimen is complete: a patient whose later adjuvant admission was
     merged into it had to survive until then.
     """
-    theirs = admissions[admissions["patient"].isin(first["patient"])]
-    died = theirs["died"].astype("boolean").fillna(False).to_numpy(bool)
-    death_time = theirs["death_time"].astype(float).fillna(theirs["discharged"].where(died))
-    ends = theirs.assign(death=death_time).groupby("patient")
-    death = first["patient"].map(ends["death"].min())
-    last_seen = first["patient"].map(ends["discharged"].max())
-    follow_up = (death.fillna(last_seen) - first["completed"]).clip(lower=0) / 24
-    survived = ~first["died"].astype("boolean").fillna(False).astype(bool)
+    follow_up = days_followed(first, admissions, first["completed"])
     if outcome == "death":
-        known = death.notna() | first["patient"].map(ends["died"].count() > 0)
-        # A site that records only the dead says nothing against the survival of the others.
-        known |= first["site"].isin(theirs.loc[theirs["death_time"].notna(), "site"])
-        value = (death.notna() & (follow_up <= settings.death_days)).astype(float).where(known)
+        value = died_within(first, admissions, first["completed"], settings.death_days)
     elif outcome == "readmission":
-        value = _readmitted(first, theirs, settings.readmission_days).where(survived)
+        value = readmitted(first, admissions, settings.readmission_days)
     else:
-        value = _column(first, outcome).where(survived | (not settings.survivors_only))
+        value = column_outcome(first, outcome, "treatment_variation.prognosis.outcome")
+        value = value.mask(died_in_hospital(first) & settings.survivors_only)
         # How long a column's outcome was watched for is not in the records.
-        follow_up = (first["discharged"] - first["treated"]) / 24 if outcome == "died" else np.nan
+        follow_up = (first["discharged"] - first["treated"]) / 24
+        follow_up = follow_up if outcome == "died" else follow_up * np.nan
     return pd.DataFrame({"value": value, "follow_up": follow_up})
-
-
-def _readmitted(first: pd.DataFrame, admissions: pd.DataFrame, days: float) -> pd.Series:
-    pairs = first[["patient", "admitted", "discharged"]].merge(
-        admissions[["patient", "admitted"]], on="patient", suffixes=("", "_next")
-    )
-    gap = pairs["admitted_next"] - pairs["discharged"]
-    soon = (pairs["admitted_next"] > pairs["admitted"]) & gap.between(0, days * 24)
-    return first["patient"].isin(pairs.loc[soon, "patient"]).astype(float)
-
-
-def _column(first: pd.DataFrame, name: str) -> pd.Series:
-    if name not in first:
-        raise InputError(
-            f"treatment_variation.prognosis.outcome is {name!r}, but the admissions have no such "
-            "column. Use death, readmission or one of their columns."
-        )
-    values = typed(first[name].astype("str").str.lower().replace(_ANSWERS), first.index)
-    if values.dtype != np.float64:
-        raise InputError(f"The outcome column {name!r} must hold numbers, or yes and no.")
-    return values

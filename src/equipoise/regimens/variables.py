@@ -7,6 +7,7 @@ import ibis
 import numpy as np
 import pandas as pd
 
+from equipoise.cohorts.groups import typed
 from equipoise.features.comorbidity import CHARLSON, ELIXHAUSER, comorbidities, earlier_diagnoses
 from equipoise.regimens.cohort import Cohort
 from equipoise.regimens.exposure import has_code, rows_of
@@ -59,14 +60,8 @@ def _demographics(rows: pd.DataFrame, settings: VariableSettings) -> Iterator[Va
     for key in dict.fromkeys(settings.attributes):
         if key not in ("age", "sex"):
             name = key.replace("_", " ").capitalize()
-            yield Variable(key, name, "demographic", typed(rows.get(key, np.nan), rows.index))
-
-
-def typed(column: pd.Series | float, index: pd.Index) -> pd.Series:
-    """Numbers if every value is one, and text otherwise."""
-    values = pd.Series(column, index)
-    numbers = pd.to_numeric(values, errors="coerce").astype(float)
-    return numbers if numbers.count() == values.count() else values.astype("str")
+            values = typed(pd.Series(rows.get(key, np.nan), rows.index))
+            yield Variable(key, name, "demographic", values)
 
 
 def _history(
