@@ -135,7 +135,7 @@ def test_a_hospital_or_site_without_treatments_is_not_read_as_untreated(messy):
         ({"treatments": [("s", "dopamine", 900)]}, "on one clock"),
         ({"results": [("s", 1, "sbp", 9, "furlongs")]}, r"measurements.*column unit: sbp .*data_engineering\.units"),
         (
-            {"results": [("s", 1, "temperature", 98.6)] * 10 + [("s", 1, "sbp", 120)] * 50},
+            {"results": [("s", hour, "temperature", 900) for hour in range(10)] + [("s", hour, "sbp", 120) for hour in range(40)]},
             "temperature, of which 0 values are usable, 10 are outside 26 to 45 °C",
         ),
     ],

@@ -99,7 +99,7 @@ def chart(*rows):
             "row 3: a cell of column valuenum is not a number",
         ),
         (chart(CHART_ROW, b"1,Jane\n"), "row 3 has 2 cells, but the header has 7"),
-        (chart(CHART_ROW[:-1], b"Jane\xff\n"), "not text in the encoding utf-8"),
+        (chart(CHART_ROW[:-1], b"Jane\xff\n"), "not text in utf-8"),
         (chart(CHART_ROW[:-1], b"Jane" * 4_000_000, b"\n"), "a line over the limit"),
         (chart(CHART_ROW[:-3], b'"Jane\n', CHART_ROW * 3), "never closed"),
     ],

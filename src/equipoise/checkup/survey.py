@@ -12,7 +12,7 @@ from equipoise.checkup.studies import StudyCounts, count_cohorts
 from equipoise.checkup.unread import unread_items
 from equipoise.errors import InputError
 from equipoise.parameters import Parameters
-from equipoise.sources.engines.files import list_tables, table_files
+from equipoise.sources.engines.folders import list_tables, table_files
 from equipoise.sources.harmonise import Canonical, harmonise
 from equipoise.sources.readers import formats
 from equipoise.sources.sites import Site, find_sites

@@ -11,7 +11,6 @@ counts of dropped rows are not a reader's job: `sources.harmonise` does them for
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 import ibis
@@ -19,6 +18,7 @@ import ibis
 from equipoise.sources.settings import SourceSettings
 
 NOT_ASKED_FOR = "an item that no study uses"
+PART = "_part"
 
 ColumnType = Literal["string", "int64", "float64", "timestamp", "any"]
 """`any` is as stored, which for a CSV file is text. A cell of another type stops the run."""
@@ -40,20 +40,17 @@ class TableSpec:
     """From the source's name for a column to ours."""
     keep: tuple[str, Collection[Any]] | None = None
     """A column and its wanted values. Other rows are skipped, and counted, while reading."""
-    stands_for: str | None = None
-    """A required table that a site may lack if it has this one."""
+    stands_for: Collection[str] = ()
+    """Required tables that a site may lack if it has this one."""
+    key: str | None = None
+    """A column that names each row. One value with different contents stops the run."""
+    may_repeat: Callable[[ibis.Table], ibis.Value] | None = None
+    """Rows that count however often they stand there, as doses that have only a date do. Other
+    rows count once if they are equal in every column of the source."""
+    quotes_with_tabs: bool = True
+    """False if quotation marks are part of the text where tabs part the cells."""
     advice: str = ""
     """What to do if the table or one of its columns is missing."""
-
-
-@dataclass(frozen=True)
-class CsvLayout:
-    delimiter: str = ","
-    encoding: str = "utf-8"
-    skip_rows: int = 0
-    """Lines above the header."""
-    encoding_advice: str = ""
-    has_quoting: bool = True
 
 
 @dataclass(frozen=True)
@@ -65,10 +62,18 @@ class Source:
     origins: Mapping[str, str]
     """Each table's file or database name, for messages."""
     settings: SourceSettings
-    skipped: Mapping[str, int] = field(default_factory=dict)
-    """The rows of each table that `TableSpec.keep` left out."""
+    skipped: Mapping[str, Mapping[Any, int]] = field(default_factory=dict)
+    """The rows of each table that `TableSpec.keep` left out, by the value of that column."""
+    copies: Mapping[str, int] = field(default_factory=dict)
+    """The rows of each table that were left out as exact copies."""
     delimiters: Mapping[str, str] = field(default_factory=dict)
     """Of the tables that are text files."""
+    parts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For a table of several files with `other_columns`: the origin of each value of `PART`."""
+    headers: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """Each table's columns as the source names them."""
+    left_out: Sequence[str] = ()
+    """Sheets of workbooks that were not read."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,8 @@ class Events:
     """The unit of those codes whose `unit` is missing or wrong in the rows."""
     classes: Collection[str] | None = None
     """If given, treatments of other classes are dropped, since the table is no guide to them."""
+    are_cells: bool = False
+    """Whether these are the filled cells of a wide table, which are counted in place of rows."""
 
 
 @dataclass(frozen=True)
@@ -109,9 +116,9 @@ class Records:
     """`patient_id, admission_id, admitted, discharged, [age, sex, died, death_time]` and
     attributes. Without it, admissions are made from the stays."""
     measurements: Sequence[Events] = ()
-    """`concept, time, value, [unit, available]`. A concept is any name or alias. A line's
-    pressures are given once, as `map_arterial` and so on. GCS totals and absolute counts are
-    derived from their parts."""
+    """`concept, time, value, [unit, available, bound, suffix]`; `sources.written` makes the last
+    two. A concept is any name or alias. A line's pressures are given once, as `map_arterial` and
+    so on. GCS totals and absolute counts are derived from their parts."""
     treatments: Sequence[Events] = ()
     """`treatment, start, [end, dose, unit, route, weight, kind]`. The name and units are as the
     source writes them; a dose is an amount or a rate; `kind` is `given` unless `ordered`."""
@@ -128,6 +135,8 @@ class Records:
     """The `TableSpec.name` under which their rows are counted. Both may have `dropped`."""
     skipped: Mapping[tuple[str, str], int] = field(default_factory=dict)
     """Rows too many to pass on as `dropped`, counted by table and reason."""
+    unread: Mapping[str, int] | None = None
+    """Rows of results that no map names, by item, if it has more to say than `Source.skipped`."""
     notes: Sequence[str] = ()
     """Sentences for the report about what this source cannot tell."""
 
@@ -141,5 +150,3 @@ class Format:
     """Whether a site with these tables is meant to be in this format, even if it lacks some."""
     folders: Sequence[str] = ()
     """Subfolders of a site that hold tables, as `hosp` and `icu` do in MIMIC-IV."""
-    csv_layout: Callable[[Path, TableSpec, SourceSettings], CsvLayout] | None = None
-    """How a text file is laid out, if not as ordinary CSV in UTF-8."""

@@ -13,8 +13,9 @@ import ibis
 
 from equipoise.errors import InputError
 from equipoise.sources.contract import Format, Source
-from equipoise.sources.engines import files
+from equipoise.sources.engines import files, folders
 from equipoise.sources.engines.columns import conform, kept_rows
+from equipoise.sources.engines.copies import without_copies
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.engines.servers import Server, ServerTable
 from equipoise.sources.names import snake
@@ -46,7 +47,7 @@ class Site:
         """Changes whenever the site's data may have changed."""
         if self.server is not None:
             return [self.server.settings.source_version or uuid.uuid4().hex]
-        found = (file for path in self.paths.values() for file in files.table_files(path))
+        found = (file for path in self.paths.values() for file in folders.table_files(path))
         states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in found]
         return [self.simulated, *states]
 
@@ -85,15 +86,19 @@ def open_source(
         yield files.open_files(site.paths, form, settings, connection, scratch, max_rows)
         return
     with site.server.connect() as connection:
-        tables, skipped = {}, {}
+        tables, skipped, copies, headers = {}, {}, {}, {}
         origins = {name: f"{place} of {site.name}" for name, place in site.server_tables.items()}
         for spec in [each for each in form.tables(settings) if each.name in origins]:
             with reading(origins[spec.name]):
                 table = site.server_tables[spec.name].open(connection)
+                headers[spec.name] = table.columns
                 table = conform(table, spec, origins[spec.name])
                 table = table.limit(max_rows) if max_rows else table
-                tables[spec.name], skipped[spec.name] = kept_rows(table, spec)
-        yield Source(tables, origins, settings, skipped)
+                table, skipped[spec.name] = kept_rows(table, spec)
+                tables[spec.name], copies[spec.name] = without_copies(
+                    table, spec, origins[spec.name]
+                )
+        yield Source(tables, origins, settings, skipped, copies, headers=headers)
 
 
 def _folder_sites(folder: Path, settings: SourceSettings) -> list[Site]:
@@ -105,20 +110,20 @@ def _folder_sites(folder: Path, settings: SourceSettings) -> list[Site]:
             continue
         if site := _folder_site(subfolder, settings):
             sites.append(site)
-        elif any(files.table_files(subfolder)):
+        elif any(folders.table_files(subfolder)):
             logger.warning("%s is left out: its tables are in no known format.", subfolder)
     return sites
 
 
 def _folder_site(folder: Path, settings: SourceSettings) -> Site | None:
-    listed = {name: files.list_tables(folder, form.folders) for name, form in formats().items()}
+    listed = {name: folders.list_tables(folder, form.folders) for name, form in formats().items()}
     form = _recognise(listed, settings, str(folder))
     if form is None:
         return None
     paths = _locate(listed[form.name], form, settings, str(folder))
     for spec in form.tables(settings):
         if spec.name in paths:
-            files.check_files(paths[spec.name], spec, form, settings)
+            files.check_files(paths[spec.name], spec, settings)
     name = folder.name if folder.name not in ("", "..") else folder.resolve().name
     return Site(name, form.name, folder, (folder / SIMULATED_MARKER).exists(), paths)
 
@@ -162,7 +167,7 @@ def _locate(
             raise InputError(f"{both} would both be the table {spec.name}. Keep one.")
         if found:
             places[spec.name] = found[0]
-    covered = {*places, *(one.stands_for for one in specs if one.name in places)}
+    covered = {*places, *(name for one in specs if one.name in places for name in one.stands_for)}
     missing = [one for one in specs if one.required and one.name not in covered]
     if missing:
         lacking = ", ".join(one.name for one in missing)

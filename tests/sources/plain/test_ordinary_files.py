@@ -59,6 +59,7 @@ STYLES = {
         "time": lambda t: german(hours(t)),
         "edit": lambda text: text.replace("<0.01", "<0,01"),
     },
+    "unicode text from excel": {"encoding": "utf-16", "delimiter": "\t"},
     "title and empty rows": {"edit": with_title_and_gaps},
     "names in words": {"edit": header_in_words},
     "offsets across a clock change": {"time": lambda t: in_new_york(t).isoformat()},
@@ -105,7 +106,6 @@ def test_a_style_reads_like_the_clean_file(tmp_path, clean, style):
     ("style", "column", "setting"),
     [
         ({"encoding": "cp1252"}, "", {"encoding": "cp1252"}),
-        ({"encoding": "utf-16", "delimiter": "\t"}, "", {"encoding": "utf-16"}),
         (
             {"time": lambda t: f"{t.replace(day=t.day - 10):%d/%m/%Y %H:%M}"},
             "admitted",

@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
+from typing import Any
 
 import ibis
 
 from equipoise.errors import InputError
-from equipoise.sources.contract import ColumnType, TableSpec
+from equipoise.sources.contract import PART, ColumnType, TableSpec
 from equipoise.sources.names import snake
 
 MAX_COLUMNS = 2_000
+REST = "_rest"
+"""Holds the columns that nobody asked for, until copies have been told from other rows."""
 
 
 def match_columns(header: Sequence[str], spec: TableSpec, origin: str) -> dict[int, str]:
@@ -43,19 +46,26 @@ def column_type(spec: TableSpec, name: str) -> ColumnType:
 
 
 def conform(table: ibis.Table, spec: TableSpec, origin: str) -> ibis.Table:
-    """Only the wanted columns, under our names and types."""
-    columns = {}
-    for place, name in match_columns(table.columns, spec, origin).items():
-        column, wanted = table[table.columns[place]], column_type(spec, name)
+    """The wanted columns under our names and types, and the others as one text, `REST`."""
+    columns = {name: table[name] for name in (PART, REST) if name in table.columns}
+    header = [name for name in table.columns if name not in columns]
+    names = match_columns(header, spec, origin)
+    for place, name in names.items():
+        column, wanted = table[header[place]], column_type(spec, name)
         columns[name] = column if wanted == "any" else column.cast(wanted)
+    others = [table[name] for place, name in enumerate(header) if place not in names]
+    if others and not spec.key:
+        texts = [column.cast("string").fill_null("") for column in others]
+        columns[REST] = ibis.literal("\x1f").join(texts)
     return table.select(**columns)
 
 
-def kept_rows(table: ibis.Table, spec: TableSpec) -> tuple[ibis.Table, int]:
-    """The rows that `spec.keep` asks for, and the number of others."""
+def kept_rows(table: ibis.Table, spec: TableSpec) -> tuple[ibis.Table, Counter[Any]]:
+    """The rows that `spec.keep` asks for, and the number of others by their item."""
     if spec.keep is None:
-        return table, 0
+        return table, Counter()
     column, values = spec.keep
-    is_wanted = table[column].isin(sorted(values)).fill_null(False)
-    skipped = int(table.count(where=~is_wanted).execute())
-    return table.filter(table[column].isin(sorted(values))), skipped
+    is_wanted = table[column].isin(sorted(values))
+    others = table.filter(~is_wanted.fill_null(False)).select(item=column)
+    counts = others.group_by("item").agg(rows=others.count()).to_pyarrow().to_pydict()
+    return table.filter(is_wanted), Counter(dict(zip(counts["item"], counts["rows"], strict=True)))

@@ -1,12 +1,11 @@
-"""CSV files, read once as a stream into Parquet. Only the wanted columns and rows are kept."""
+"""CSV files, read once as a stream into Parquet. Only the wanted rows are kept."""
 
-import csv
-import io
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,13 +13,18 @@ import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
 from equipoise.errors import InputError
-from equipoise.sources.contract import CsvLayout, TableSpec
-from equipoise.sources.engines.columns import column_type, match_columns
+from equipoise.sources.contract import TableSpec
+from equipoise.sources.engines.columns import REST, column_type, match_columns
 from equipoise.sources.engines.failures import reading
+from equipoise.sources.engines.layout import (
+    MAX_LINE_BYTES,
+    Layout,
+    not_text,
+    too_long,
+    unpacked,
+)
 
-MAX_LINE_BYTES = 2**20
 _BLOCK_BYTES = 4 * MAX_LINE_BYTES
-_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
 _ROWS_IN_GROUP = 250_000
 _TYPES = {"int64": pa.int64(), "float64": pa.float64(), "timestamp": pa.timestamp("us")}
 _EXPECTED = {"int64": "a whole number", "float64": "a number", "timestamp": "a timestamp"}
@@ -29,122 +33,150 @@ _EXPECTED = {"int64": "a whole number", "float64": "a number", "timestamp": "a t
 @dataclass(frozen=True)
 class TextFile:
     path: Path
+    origin: str
     spec: TableSpec
-    layout: CsvLayout
+    layout: Layout
 
-    def header(self) -> list[str]:
-        with reading(str(self.path)), pa.input_stream(self.path) as stream:
-            start = stream.read(MAX_LINE_BYTES)
-        text = start.decode(self.layout.encoding, errors="replace").removeprefix("\ufeff")
-        if not text.strip():
-            raise InputError(f"{self.path} is empty.")
-        if len(start) == MAX_LINE_BYTES and "\n" not in text and "\r" not in text:
-            raise self._too_long()
-        lines = islice(io.StringIO(text, newline=""), self.layout.skip_rows, None)
-        try:
-            return next(csv.reader(lines, delimiter=self.layout.delimiter), [])
-        except csv.Error:
-            raise InputError(f"{self.path} does not start with a header of names.") from None
+    def names(self) -> dict[int, str]:
+        return match_columns(self.layout.header, self.spec, self.origin)
 
-    def check(self) -> None:
-        match_columns(self.header(), self.spec, str(self.path))
-
-    def stage(self, target: Path, max_rows: int | None, go_on: Callable[[int], bool]) -> int:
-        """Write the wanted part to `target`, and return the number of rows skipped.
+    def stage(
+        self, target: Path, max_rows: int | None, go_on: Callable[[int], bool]
+    ) -> Counter[Any]:
+        """Write the wanted rows to `target`, and return the number of others by their item.
 
         `go_on` is told how many more of the file's bytes were read, and may stop the reading.
         """
-        header = self.header()
-        names = match_columns(header, self.spec, str(self.path))
-        types = {place: column_type(self.spec, name) for place, name in names.items()}
-        schema = pa.schema({names[at]: _TYPES.get(types[at], pa.string()) for at in names})
-        keep = self.spec.keep
-        wanted = pa.array(list(keep[1]), schema.field(keep[0]).type) if keep else None
-        rows = skipped = position = 0
+        keep, skipped = self.spec.keep, Counter[Any]()
+        types = self._types()
+        wanted = pa.array(list(keep[1]), types.field(keep[0]).type) if keep else None
+        schema = self._narrowed(types.empty_table()).schema
+        rows = position = 0
         with (
-            reading(str(self.path)),
+            reading(self.origin),
             pq.ParquetWriter(target, schema, compression="lz4", write_statistics=False) as writer,
         ):
-            waiting: list[pa.RecordBatch] = []
+            waiting = [types.empty_table()]
             file = pa.OSFile(str(self.path))  # Arrow reads ahead, and closes it when it is done
-            stream = pa.input_stream(file, _COMPRESSIONS.get(self.path.suffix))
-            for batch in self._batches(stream, len(header), names, schema):
+            for batch in self._batches(unpacked(file, self.path), types):
+                self._refuse_swallowed_rows(batch, rows)
                 rows += len(batch)
-                kept = batch.filter(pc.is_in(batch[keep[0]], wanted)) if keep else batch
-                skipped += len(batch) - len(kept)
-                waiting.append(kept)
+                if keep:
+                    is_wanted = pc.is_in(batch[keep[0]], wanted)
+                    counts = batch[keep[0]].filter(pc.invert(is_wanted)).value_counts().flatten()
+                    skipped.update(dict(zip(*(one.to_pylist() for one in counts), strict=True)))
+                    batch = batch.filter(is_wanted)
+                waiting.append(pa.table(batch))
                 if sum(map(len, waiting)) >= _ROWS_IN_GROUP:
-                    writer.write_table(pa.Table.from_batches(waiting))
-                    waiting = []
+                    writer.write_table(self._narrowed(pa.concat_tables(waiting)))
+                    waiting = waiting[:1]
                 earlier, position = position, file.tell()
                 if not go_on(position - earlier) or (max_rows and rows >= max_rows):
                     break
-            writer.write_table(pa.Table.from_batches(waiting, schema))
+            writer.write_table(self._narrowed(pa.concat_tables(waiting)))
         return skipped
 
-    def _batches(
-        self, stream: pa.NativeFile, width: int, names: dict[int, str], schema: pa.Schema
-    ) -> Iterator[pa.RecordBatch]:
-        def skip_if_blank(row: arrow_csv.InvalidRow) -> str:
-            return "error" if row.text.replace(self.layout.delimiter, "").strip() else "skip"
+    def _types(self) -> pa.Schema:
+        """A column that nobody asked for is read as bytes, under its place after a space."""
+        names = self.names()
+        return pa.schema(
+            (names[at], _TYPES.get(column_type(self.spec, names[at]), pa.string()))
+            if at in names
+            else (f" {at}", pa.binary())
+            for at in range(len(self.layout.header))
+        )
 
-        last_cell = None
+    def _narrowed(self, rows: pa.Table) -> pa.Table:
+        others = [name for name in rows.column_names if name.startswith(" ")]
+        others.sort(key=lambda name: self.layout.header[int(name)])  # parts may differ in order
+        narrow = rows.drop_columns(others)
+        if not others or self.spec.key:
+            return narrow
+        cells = (rows[name] for name in others)
+        joined = pc.binary_join_element_wise(*cells, b"\x1f", null_handling="replace")
+        return narrow.append_column(REST, joined)
+
+    def _batches(self, stream: pa.NativeFile, types: pa.Schema) -> Iterator[pa.RecordBatch]:
+        layout = self.layout
+
+        def skip_if_blank(row: arrow_csv.InvalidRow) -> str:
+            return "error" if row.text.replace(layout.delimiter, "").strip() else "skip"
+
+        has_quotes = self.spec.quotes_with_tabs or layout.delimiter != "\t"
         try:
-            for batch in arrow_csv.open_csv(
+            yield from arrow_csv.open_csv(
                 stream,
                 arrow_csv.ReadOptions(
                     use_threads=False,
                     block_size=_BLOCK_BYTES,
-                    skip_rows=self.layout.skip_rows,
-                    column_names=[names.get(place, f" {place}") for place in range(width)],
+                    skip_rows=layout.skip_rows,
+                    column_names=types.names,
                     skip_rows_after_names=1,
-                    encoding=self.layout.encoding,
+                    encoding=layout.encoding,
                 ),
                 arrow_csv.ParseOptions(
-                    delimiter=self.layout.delimiter,
-                    quote_char='"' if self.layout.has_quoting else False,
+                    delimiter=layout.delimiter,
+                    quote_char='"' if has_quotes else False,
                     newlines_in_values=True,
                     invalid_row_handler=skip_if_blank,
                 ),
                 arrow_csv.ConvertOptions(
-                    column_types=schema,
-                    include_columns=schema.names,
-                    null_values=[""],
-                    strings_can_be_null=True,
+                    column_types=types, null_values=[""], strings_can_be_null=True
                 ),
-            ):
-                last_cell = batch.columns[-1][-1].as_py() if len(batch) else last_cell
-                yield batch
+            )
         except (pa.ArrowInvalid, UnicodeError) as error:
             if "Empty CSV" not in str(error):
-                raise self._explain(error, names) from None
+                raise self._explain(error, types.names) from None
         except OSError as error:
             if error.errno:
                 raise
-            raise InputError(f"{self.path} is truncated or damaged. Copy it again.") from None
-        if isinstance(last_cell, str) and last_cell.endswith("\n") and last_cell.count("\n") > 1:
-            raise InputError(f"{self.path} has a quotation mark that is never closed.")
+            raise InputError(f"{self.origin} is truncated or damaged. Copy it again.") from None
 
-    def _explain(self, error: Exception, names: dict[int, str]) -> InputError:
+    def _refuse_swallowed_rows(self, batch: pa.RecordBatch, earlier: int) -> None:
+        """After a stray quotation mark, the following rows pass for the lines of one cell."""
+        for column in batch.columns:
+            text = column.buffers()[2] if len(column.buffers()) > 2 else None
+            if not text or (b"\n" not in (raw := text.to_pybytes()) and b"\r" not in raw):
+                continue
+            cells = column.cast(pa.binary())
+            marks = pc.count_substring(cells, self.layout.delimiter)
+            is_long = pc.greater_equal(marks, batch.num_columns - 1)
+            for row in pc.indices_nonzero(is_long).to_pylist():
+                if self._holds_rows(cells[row].as_py(), batch.columns[0][row].as_py()):
+                    line = self.layout.skip_rows + earlier + row + 2
+                    raise InputError(
+                        f"{self.origin}, line {line:,} has a quotation mark that is never closed "
+                        "in its row, so the rows after it would be lost. Remove the mark."
+                    )
+
+    def _holds_rows(self, cell: bytes, first_cell: object) -> bool:
+        """Whether later lines are as wide as a row, or begin as this row does. Prose does not."""
+
+        def shape(text: object) -> str:
+            text = text.decode("latin-1") if isinstance(text, bytes) else str(text)
+            return re.sub(r"\S*\d\S*", "9", text.strip())
+
+        lines = [line.split(self.layout.delimiter.encode()) for line in cell.splitlines()[1:]]
+        whole = sum(len(line) == len(self.layout.header) for line in lines)
+        starts = {shape(line[0]) for line in lines if len(line) > 1}
+        return whole > (not cell.endswith((b"\n", b"\r"))) or shape(first_cell) in starts
+
+    def _explain(self, error: Exception, names: list[str]) -> InputError:
         """Arrow's message quotes the cell, so only its numbers are passed on."""
         message = str(error)
         row = re.match(r"[^'\"]*?Row #(\d+)", message)
-        where = f"{self.path}, row {int(row[1]):,}" if row else str(self.path)
+        where = f"{self.origin}, row {int(row[1]):,}" if row else self.origin
         if isinstance(error, UnicodeError) or "invalid UTF8" in message:
-            problem = f"{where} is not text in the encoding {self.layout.encoding}."
-            return InputError(f"{problem} {self.layout.encoding_advice}".strip())
+            return not_text(where, self.layout.encoding)
         if column := re.match(r"In CSV column #(\d+)", message):
             name = names[int(column[1])]
             expected = _EXPECTED.get(column_type(self.spec, name), "text")
             return InputError(f"{where}: a cell of column {name} is not {expected}.")
         if cells := re.search(r"Expected (\d+) columns, got (\d+)", message):
-            return InputError(f"{where} has {cells[2]} cells, but the header has {cells[1]}.")
+            return InputError(
+                f"{where} has {cells[2]} cells, but the header has {cells[1]}. Look there for a "
+                "stray delimiter or quotation mark."
+            )
         if "straddl" in message:
-            return self._too_long()
+            return too_long(self.origin)
         return InputError(f"{where} cannot be read as CSV.")
-
-    def _too_long(self) -> InputError:
-        return InputError(
-            f"{self.path} has a line over the limit of {MAX_LINE_BYTES // 2**20} MB, "
-            "or a quotation mark that is never closed."
-        )

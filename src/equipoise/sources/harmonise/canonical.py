@@ -136,8 +136,10 @@ def _harmonise_site(
         comfort_care=observation.comfort_care(stays, records.comfort_care, linker),
         records_infusions=observation.records_infusions(stays, files["treatments"], workspace),
     )
-    for table, rows in source.skipped.items():
-        tally.add(table, NOT_ASKED_FOR, rows)
+    for table, items in source.skipped.items():
+        tally.add(table, NOT_ASKED_FOR, sum(items.values()))
+    for table, rows in source.copies.items():
+        tally.add(table, "exact copy of another row", rows)
     for (table, reason), rows in records.skipped.items():
         tally.add(table, reason, rows)
     parts = (*records.measurements, *records.treatments, *records.diagnoses, *records.procedures)

@@ -16,6 +16,7 @@ def tables(settings: SourceSettings) -> list[TableSpec]:
         TableSpec(
             "patients",
             {"subject_id": "int64", "gender": "string", "dob": "timestamp", "dod": "timestamp"},
+            key="subject_id",
         ),
         TableSpec(
             "inputevents_cv",

@@ -19,6 +19,7 @@ def tables(settings: SourceSettings) -> list[TableSpec]:
                 **common.of_type("string", "gender anchor_year_group"),
                 "dod": "timestamp",
             },
+            key="subject_id",
         ),
         common.metavision_table("inputevents"),
         lab_columns={"specimen_id": "int64", "storetime": "timestamp", "comments": "string"},

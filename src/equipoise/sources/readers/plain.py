@@ -1,6 +1,6 @@
 """Plain tables: a hospital's own extract, under our names or under names that it maps to ours."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import get_args
 
 import ibis
@@ -9,12 +9,12 @@ from equipoise.errors import InputError
 from equipoise.sources.contract import Events, Format, Records, Source, TableSpec
 from equipoise.sources.names import snake
 from equipoise.sources.plain.cells import Cells, PlainTable, refuse_mixed_zones
-from equipoise.sources.plain.layout import find_layout
 from equipoise.sources.plain.numbers import filled
 from equipoise.sources.plain.results import COLUMN_ADVICE, read_results
 from equipoise.sources.plain.settings import OwnTable, Role
 from equipoise.sources.plain.stays import lost_cells, read_stays
 from equipoise.sources.settings import SourceSettings
+from equipoise.sources.written import has_only_date
 
 _REQUIRED: dict[Role, Sequence[str]] = {
     "stays": ("patient_id", "stay_id", "admitted", "discharged", "age", "sex"),
@@ -22,6 +22,10 @@ _REQUIRED: dict[Role, Sequence[str]] = {
     "treatments": ("stay_id", "treatment", "start"),
     "diagnoses": ("stay_id", "code", "icd_version"),
     "procedures": ("stay_id", "code", "icd_version"),
+}
+_MAY_REPEAT: dict[Role, Callable[[ibis.Table], ibis.Value]] = {
+    "measurements": lambda rows: rows.stay_id.isnull(),  # each part's row of units
+    "treatments": lambda rows: has_only_date(rows.start),
 }
 
 
@@ -47,7 +51,8 @@ def _specs(settings: SourceSettings) -> list[TableSpec]:
             other_columns=True,
             renamed={theirs: snake(ours) for theirs, ours in own.columns.items()}
             | dict.fromkeys(own.ignored_columns, ""),
-            stands_for=role,
+            stands_for=[role],
+            may_repeat=_MAY_REPEAT.get(role),
             advice=COLUMN_ADVICE,
         )
         for name, (role, own) in _own_tables(settings).items()
@@ -108,6 +113,7 @@ def _read(source: Source) -> Records:
 def _table(source: Source, name: str, own: OwnTable) -> PlainTable:
     """The table with the user's labels, such as 1 and 2 for sex, replaced by ours."""
     rows, origin = source.tables[name], source.origins[name]
+    rows = rows.drop(*["_part"] * (name in source.parts))
     renamed = {snake(theirs): snake(ours) for theirs, ours in own.columns.items()}
     for written, labels in own.values.items():
         column = renamed.get(snake(written), snake(written))
@@ -156,4 +162,4 @@ def _codes(table: PlainTable, digits: int, **others: ibis.Value) -> ibis.Table:
     return table.rows.select("stay_id", "icd_version", code=zeros + code, **others)
 
 
-FORMAT = Format("plain", _specs, _read, _recognise, csv_layout=find_layout)
+FORMAT = Format("plain", _specs, _read, _recognise)

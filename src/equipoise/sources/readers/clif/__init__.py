@@ -6,7 +6,6 @@ import ibis
 
 from equipoise.sources.contract import Events, Format, Records, Source
 from equipoise.sources.expressions import reason
-from equipoise.sources.plain.layout import find_layout
 from equipoise.sources.readers.clif import measurements, treatments
 from equipoise.sources.readers.clif.tables import TABLES
 from equipoise.sources.readers.common_models.columns import optional, with_timestamps
@@ -111,5 +110,4 @@ FORMAT = Format(
         any(f"clif_{spec.name}" in names for spec in TABLES)
         or {"hospitalization", "adt"} <= set(names)
     ),
-    csv_layout=find_layout,
 )

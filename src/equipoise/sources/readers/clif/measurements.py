@@ -7,8 +7,7 @@ import ibis
 from equipoise.sources.contract import Events
 from equipoise.sources.expressions import later, reason
 from equipoise.sources.readers.common_models.columns import decimal, optional
-
-NO_NUMBER = "text, not a number"
+from equipoise.sources.written import no_number, result
 
 # Where CLIF's unit is not the dictionary's, a row without a unit is in CLIF's.
 _OWN_UNITS = (("calcium_ionized", "mg/dL"), ("troponin_i", "ng/L"), ("troponin_t", "ng/L"))
@@ -66,20 +65,23 @@ def _charted(rows: ibis.Table, concept: ibis.Value, value: ibis.Value) -> ibis.T
         concept=concept,
         time=rows.recorded_dttm,
         value=decimal(value),
-        dropped=reason((value.isnull(), NO_NUMBER), (concept.isnull(), "in no category")),
+        dropped=no_number(value).fill_null(reason((concept.isnull(), "in no category"))),
     )
 
 
 def _labs(rows: ibis.Table, delay: float) -> ibis.Table:
     drawn = optional(rows, "lab_collect_dttm", "timestamp")
-    value = decimal(rows.lab_value_numeric).fill_null(decimal(optional(rows, "lab_value")))
+    written = optional(rows, "lab_value").cast("string")
+    read = result(written, decimal(rows.lab_value_numeric))
     unit = optional(rows, "reference_unit").strip().nullif("")
     return rows.select(
         admission_id=rows.hospitalization_id,
         concept=rows.lab_category,
         time=drawn.fill_null(rows.lab_result_dttm),
         available=rows.lab_result_dttm.fill_null(later(drawn, delay)),
-        value=value,
+        **read,
         unit=unit.fill_null(rows.lab_category.lower().cases(*_OWN_UNITS)),
-        dropped=reason((value.isnull(), NO_NUMBER), (rows.lab_category.isnull(), "in no category")),
+        dropped=no_number(read["value"], written).fill_null(
+            reason((rows.lab_category.isnull(), "in no category"))
+        ),
     )

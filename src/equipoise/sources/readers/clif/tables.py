@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from equipoise.sources.contract import ColumnType, TableSpec
+from equipoise.sources.written import has_only_date
 
 _NOT_TEXT = ("_dttm", "_value", "_numeric", "_dose", "_set", "age_at_admission")
 
@@ -22,11 +23,14 @@ _DOSES = "hospitalization_id admin_dttm med_category med_dose med_dose_unit"
 _DOSE_OPTIONS = "med_name med_order_id med_route_category mar_action_category"
 
 TABLES = [
-    _table(
-        "patient",
-        "patient_id sex_category",
-        "race_category ethnicity_category language_category death_dttm",
-        required=True,
+    replace(
+        _table(
+            "patient",
+            "patient_id sex_category",
+            "race_category ethnicity_category language_category death_dttm",
+            required=True,
+        ),
+        key="patient_id",
     ),
     _table(
         "hospitalization",
@@ -67,7 +71,10 @@ TABLES = [
     ),
     _table("respiratory_support", "hospitalization_id recorded_dttm fio2_set"),
     _table("medication_admin_continuous", _DOSES, _DOSE_OPTIONS),
-    _table("medication_admin_intermittent", _DOSES, _DOSE_OPTIONS),
+    replace(
+        _table("medication_admin_intermittent", _DOSES, _DOSE_OPTIONS),
+        may_repeat=lambda rows: has_only_date(rows.admin_dttm),
+    ),
     replace(
         _table("hospital_diagnosis", "hospitalization_id diagnosis_code diagnosis_code_format"),
         renamed={"diagnostic_code": "diagnosis_code"},

@@ -3,10 +3,9 @@
 import ibis
 
 from equipoise.sources.contract import NOT_ASKED_FOR, Events, Source
-from equipoise.sources.expressions import number, reason
 from equipoise.sources.readers.eicu.tables import LABELS, hours
+from equipoise.sources.written import no_number, result
 
-NOT_A_NUMBER = "text, not a number"
 _MONITOR_MINUTES = 5
 
 
@@ -48,10 +47,11 @@ def read(source: Source) -> tuple[list[Events], dict[tuple[str, str], int]]:
 def _readings(
     rows: ibis.Table, offset: ibis.Value, name: ibis.Value, written: ibis.Value
 ) -> ibis.Table:
-    rows = rows.select(
-        stay_id=rows.patientunitstayid, time=hours(offset), concept=name, value=number(written)
+    read = result(written)
+    dropped = no_number(read["value"], written)
+    return rows.select(
+        stay_id=rows.patientunitstayid, time=hours(offset), concept=name, **read, dropped=dropped
     )
-    return rows.mutate(dropped=reason((rows.value.isnull(), NOT_A_NUMBER)))
 
 
 def _wide(table: str, rows: ibis.Table) -> Events:
@@ -66,7 +66,7 @@ def _wide(table: str, rows: ibis.Table) -> Events:
                 value=filled[column],
             )
         )
-    return Events(table, ibis.union(*columns))
+    return Events(table, ibis.union(*columns), are_cells=True)
 
 
 def _weight(units: ibis.Table) -> Events:
@@ -86,7 +86,8 @@ def _is_urine(rows: ibis.Table) -> ibis.Value:
 
 def _labs(labs: ibis.Table, delay: float) -> Events:
     """Of a result's versions only the last counts, and only from when it was entered."""
-    value = labs.labresult.fill_null(number(labs.labresulttext))
+    read = result(labs.labresulttext, labs.labresult)
+    value = read.pop("value")
     in_mmol = (labs.labname == "ionized calcium") & (
         value < LABELS["ionized_calcium_in_mmol_below"]
     )
@@ -97,9 +98,11 @@ def _labs(labs: ibis.Table, delay: float) -> Events:
         available=hours(labs.labresultrevisedoffset).fill_null(hours(labs.labresultoffset) + delay),
         value=(labs.labname == "Base Deficit").ifelse(0 - value, value),
         unit=in_mmol.ifelse("mmol/L", labs.labmeasurenamesystem),
+        **read,
+        dropped=no_number(value, labs.labresulttext),
     )
     newest_first = [rows.available.desc(), rows.value.desc(), rows.unit.desc()]
     version = ibis.row_number().over(group_by=["stay_id", "concept", "time"], order_by=newest_first)
     rows = rows.mutate(version=version)
-    dropped = reason((rows.version > 0, "revised later"), (rows.value.isnull(), NOT_A_NUMBER))
+    dropped = (rows.version > 0).ifelse("revised later", rows.dropped)
     return Events("lab", rows.mutate(dropped=dropped).drop("version"), LABELS["labs"])

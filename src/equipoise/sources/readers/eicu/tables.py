@@ -35,7 +35,8 @@ def _table(
     columns |= dict.fromkeys(integers.split(), "int64")
     columns |= dict.fromkeys(numbers.split(), "float64")
     columns |= dict.fromkeys(texts.split(), "string")
-    return TableSpec(name, columns, required=name not in NEEDED_FOR, keep=keep)
+    key = "hospitalid" if name == "hospital" else None
+    return TableSpec(name, columns, required=name not in NEEDED_FOR, keep=keep, key=key)
 
 
 TABLES = [

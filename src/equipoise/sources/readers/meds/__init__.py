@@ -19,6 +19,8 @@ from equipoise.sources.readers.meds import events as read_events
 from equipoise.sources.readers.meds import stays as read_stays
 from equipoise.sources.readers.meds.codes import matches
 from equipoise.sources.readers.meds.events import TABLE
+from equipoise.sources.settings import SourceSettings
+from equipoise.sources.written import has_only_date
 
 _SPEC = TableSpec(
     TABLE,
@@ -39,7 +41,20 @@ def events_and_codes(source: Source) -> tuple[ibis.Table, CodeMap]:
         value=decimal(optional(rows, "numeric_value", "float64")),
         text=optional(rows, "text_value"),
     )
-    return events, source.settings.meds_codes or CodeMap(**vocabulary("meds_mimic_iv"))
+    return events, _code_map(source.settings)
+
+
+def _code_map(settings: SourceSettings) -> CodeMap:
+    return settings.meds_codes or CodeMap(**vocabulary("meds_mimic_iv"))
+
+
+def _specs(settings: SourceSettings) -> list[TableSpec]:
+    def is_dated_dose(rows: ibis.Table) -> ibis.Value:
+        codes = _code_map(settings)
+        is_dose = matches(rows.code, [*codes.given, *codes.ordered])
+        return is_dose & has_only_date(is_dose.ifelse(rows.time, ibis.null(rows.time.type())))
+
+    return [replace(_SPEC, may_repeat=is_dated_dose)]
 
 
 def read(source: Source) -> Records:
@@ -82,4 +97,4 @@ def _recognise(names: Collection[str], _: object) -> bool:
     return TABLE in names and ("metadata" in names or set(names) <= {TABLE, *_DOCUMENTS})
 
 
-FORMAT = Format("meds", lambda _: [_SPEC], read, _recognise)
+FORMAT = Format("meds", _specs, read, _recognise)

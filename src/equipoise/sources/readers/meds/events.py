@@ -9,10 +9,11 @@ from equipoise.sources.common_model_settings import CodeMap
 from equipoise.sources.contract import Events
 from equipoise.sources.dictionary import concept
 from equipoise.sources.drugs import drug
-from equipoise.sources.expressions import later, number, reason
+from equipoise.sources.expressions import later, reason
 from equipoise.sources.readers.meds.codes import MISSING_PART, fields, matches, pick, with_ends
 from equipoise.sources.readers.mimic.items import items, names_by_id
 from equipoise.sources.settings import SourceSettings
+from equipoise.sources.written import no_number, result
 
 TABLE = "data"
 
@@ -36,16 +37,16 @@ def results(events: ibis.Table, codes: CodeMap, settings: SourceSettings) -> Eve
             if unit := _unit(parts, is_charted):
                 units[code] = unit
     rows = events.filter(events.written.isin(list(names)))
-    rows = rows.mutate(value=rows.value.fill_null(number(rows.text)))  # such as <0.01
+    read = result(rows.text, rows.value)
     rows = rows.select(
         "patient_id",
         "time",
-        "value",
+        **read,
         concept=rows.written,
         available=rows.written.isin(delayed).ifelse(
             later(rows.time, settings.lab_delay), rows.time
         ),
-        dropped=reason((rows.value.isnull(), "text, not a number")),
+        dropped=no_number(read["value"], rows.text),
     )
     return Events(TABLE, rows, names, units)
 

@@ -5,6 +5,7 @@ import ibis
 from equipoise.sources.contract import Events
 from equipoise.sources.expressions import reason
 from equipoise.sources.readers.mimic.items import items, names_by_id, owners
+from equipoise.sources.written import no_number
 
 IN_ERROR = "marked as an error"
 
@@ -24,8 +25,8 @@ def charted(chart: ibis.Table) -> Events:
         concept=chart.itemid,
         time=chart.charttime,
         value=chart.valuenum,
-        dropped=reason(
-            (_is_error(chart), IN_ERROR), (chart.valuenum.isnull(), "text, not a number")
+        dropped=reason((_is_error(chart), IN_ERROR)).fill_null(
+            no_number(chart.valuenum, chart.value)
         ),
     )
     return Events("chartevents", rows, names_by_id("charted"), items("charted_units"))

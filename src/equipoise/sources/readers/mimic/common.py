@@ -9,6 +9,7 @@ from equipoise.sources.contract import ColumnType, Events, Records, Source, Tabl
 from equipoise.sources.expressions import later
 from equipoise.sources.readers.mimic import bedside, labs, treatments
 from equipoise.sources.readers.mimic.items import owners
+from equipoise.sources.written import has_only_date
 
 Columns = Mapping[str, ColumnType]
 
@@ -89,6 +90,7 @@ def tables(*own: TableSpec, lab_columns: Columns, code_columns: Columns) -> list
                 **of_type("string", "drug_type drug dose_val_rx dose_unit_rx route"),
             },
             {"stay_id": "int64"},
+            may_repeat=lambda rows: has_only_date(rows.starttime),
         ),
         TableSpec("diagnoses_icd", code),
         TableSpec("procedures_icd", code, {"chartdate": "timestamp"}),

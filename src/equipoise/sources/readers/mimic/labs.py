@@ -4,8 +4,9 @@ import ibis
 
 from equipoise.sources.contract import Events, Source
 from equipoise.sources.dictionary import concept
-from equipoise.sources.expressions import later, reason
+from equipoise.sources.expressions import later
 from equipoise.sources.readers.mimic.items import items, owners
+from equipoise.sources.written import bound, no_number, result
 
 _CENSORED = "^ *([<>]=?|LESS THAN|GREATER THAN) *([0-9]*[.]?[0-9]+)"
 
@@ -60,12 +61,11 @@ def lab_names(labels: ibis.Table) -> dict[int, str]:
 
 def _results(events: ibis.Table, code: ibis.Value, delay: float) -> ibis.Table:
     """A result beyond the assay's limit has no `valuenum`; it counts as that limit."""
-    limits = [
-        events[name].upper().re_extract(_CENSORED, 2).nullif("").cast("float64")
-        for name in ("value", "comments")
-        if name in events.columns
-    ]
-    value = ibis.coalesce(events.valuenum, *limits)
+    read = result(events.value, events.valuenum)
+    if "comments" in events.columns:
+        limit = events.comments.upper().re_extract(_CENSORED, 2).nullif("").cast("float64")
+        read["bound"] = read["value"].isnull().ifelse(bound(events.comments), read["bound"])
+        read["value"] = read["value"].fill_null(limit)
     available = later(events.charttime, delay)
     if "storetime" in events.columns:
         available = events.storetime.fill_null(available)
@@ -74,7 +74,7 @@ def _results(events: ibis.Table, code: ibis.Value, delay: float) -> ibis.Table:
         concept=code,
         time=events.charttime,
         available=available,
-        value=value,
+        **read,
         unit=events.valueuom,
-        dropped=reason((value.isnull(), "text, not a number")),
+        dropped=no_number(read["value"], events.value),
     )

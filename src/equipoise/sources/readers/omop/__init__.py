@@ -6,7 +6,7 @@ from equipoise.sources.contract import Format, Records, Source
 from equipoise.sources.readers.common_models.columns import with_timestamps
 from equipoise.sources.readers.common_models.stays import judged_stays
 from equipoise.sources.readers.omop import codes, drugs, measurements, visits
-from equipoise.sources.readers.omop.tables import layout, specs
+from equipoise.sources.readers.omop.tables import specs
 
 
 def read(source: Source) -> Records:
@@ -49,5 +49,4 @@ FORMAT = Format(
     recognise=lambda names, _: (
         "visit_occurrence" in names or {"person", "drug_exposure"} <= set(names)
     ),
-    csv_layout=layout,
 )

@@ -6,11 +6,14 @@ import ibis
 
 from equipoise.sources.contract import Events
 from equipoise.sources.dictionary import concept
-from equipoise.sources.expressions import later, reason
+from equipoise.sources.expressions import later
 from equipoise.sources.names import vocabulary
 from equipoise.sources.readers.common_models.columns import decimal, optional
 from equipoise.sources.readers.omop.tables import is_date_only, measured_concepts, moment
 from equipoise.sources.settings import SourceSettings
+from equipoise.sources.written import no_number
+
+_BOUNDS = ((4171756, "<"), (4171754, "<"), (4172704, ">"), (4171755, ">"))
 
 
 def read(
@@ -38,10 +41,11 @@ def read(
             else_=time,
         ),
         value=value,
+        bound=optional(rows, "operator_concept_id", "int64").cases(*_BOUNDS),
         unit=optional(rows, "unit_concept_id", "int64").cases(
             *vocabulary("omop")["units"].items(), else_=_unlisted_unit(rows)
         ),
-        dropped=reason((value.isnull(), "text, not a number")),
+        dropped=no_number(value),
     )
     return [Events("measurement", results, names)], sorted({names[one] for one in dated})
 

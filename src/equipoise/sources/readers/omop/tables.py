@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import ibis
 
-from equipoise.sources.contract import ColumnType, CsvLayout, TableSpec
+from equipoise.sources.contract import ColumnType, TableSpec
 from equipoise.sources.names import vocabulary
-from equipoise.sources.plain.layout import find_layout
 from equipoise.sources.readers.common_models.columns import optional
 from equipoise.sources.settings import SourceSettings
+from equipoise.sources.written import has_only_date
 
 _NAMES_IN_5_3 = {
     "discharge_to_concept_id": "discharged_to_concept_id",
@@ -33,7 +32,8 @@ def specs(settings: SourceSettings) -> list[TableSpec]:
     results = _table(
         "measurement",
         "person_id measurement_concept_id measurement_date value_as_number",
-        "visit_occurrence_id measurement_datetime unit_concept_id unit_source_value",
+        "visit_occurrence_id measurement_datetime unit_concept_id unit_source_value "
+        "operator_concept_id",
     )
     visits = _table(
         "visit_occurrence",
@@ -87,13 +87,20 @@ def _table(name: str, columns: str, options: str = "") -> TableSpec:
             for column in names.split()
         }
 
-    return TableSpec(name, typed(columns), typed(options), required=False)
+    return TableSpec(
+        name,
+        typed(columns),
+        typed(options),
+        required=False,
+        key=f"{name}_id" if name in ("person", "care_site", "concept") else None,
+        may_repeat=_is_dated_dose if name == "drug_exposure" else None,
+        quotes_with_tabs=name != "concept",  # as the vocabularies are published
+    )
 
 
-def layout(file: Path, spec: TableSpec, settings: SourceSettings) -> CsvLayout:
-    """The vocabularies come with tabs, and with quotation marks that are part of the names."""
-    found = find_layout(file, spec, settings)
-    return replace(found, has_quoting=spec.name != "concept" or found.delimiter != "\t")
+def _is_dated_dose(rows: ibis.Table) -> ibis.Value:
+    stem = "drug_exposure_start"
+    return has_only_date(optional(rows, f"{stem}_datetime"), rows[f"{stem}_date"])
 
 
 def moment(rows: ibis.Table, stem: str) -> ibis.Value:
