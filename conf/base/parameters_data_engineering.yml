@@ -13,7 +13,8 @@ data_engineering:
 
   # Hours from draw to result where MIMIC or eICU does not say. MIMIC-III never does.
   lab_delay: 1
-  # Hours for which a rate that was charted as a point holds, unless a later row ends it.
+  # The least hours for which a rate that was charted as a point holds, unless a later row ends it.
+  # A site that charts the treatment less often gets twice its usual gap.
   rate_holds_for: 2
   # Minutes between the readings kept from eICU's monitors; 5 keeps all. Nurses chart hourly.
   monitor_minutes: 60
@@ -54,9 +55,9 @@ data_engineering:
   omop:
     # Visits that are admissions: inpatient, ICU and observation. So is any visit with a detail in
     # an ICU or on a ward, or that has a source of admission and lasts over 24 hours.
-    admission_concepts: [9201, 262, 8717, 32037, 581385]
-    # The standard ICU, then the units of MIMIC-IV's conversion.
-    icu_concepts: [32037, 763903, 4149943, 4305366, 40481392]
+    admission_concepts: [9201, 262, 8717, 32037, 581379, 581385]
+    # The standard ICU and critical care facility, then the units of MIMIC-IV's conversion.
+    icu_concepts: [32037, 581379, 763903, 4149943, 4305366, 40481392]
     # Inpatient visit and hospital, then the wards of MIMIC-IV's conversion.
     ward_concepts:
       [9201, 8717, 581383, 4147111, 4148511, 4148517, 4149946, 4150070, 4150076, 4150086, 4160026,

@@ -99,6 +99,10 @@ class Events:
     """If given, treatments of other classes are dropped, since the table is no guide to them."""
     are_cells: bool = False
     """Whether these are the filled cells of a wide table, which are counted in place of rows."""
+    ingredients: Mapping[Any, Sequence[str]] = field(default_factory=dict)
+    """The drugs in each product among the codes in `treatment`. A row counts for each of them."""
+    are_rates: bool | None = None
+    """Whether all treatments are rates, or all single doses. If None, each row's unit says."""
 
 
 @dataclass(frozen=True)
@@ -111,17 +115,25 @@ class Records:
 
     stays: ibis.Table
     """`patient_id, stay_id, admitted, discharged, [admission_id, age, sex, died, death_time,
-    setting, records_infusions]` and attributes. What it lacks comes from its admission."""
+    setting, records_infusions]` and attributes. What it lacks comes from its admission. One
+    without `discharged` ends at its last record. A `death_time` at midnight is a date."""
     admissions: ibis.Table | None = None
     """`patient_id, admission_id, admitted, discharged, [age, sex, died, death_time]` and
-    attributes. Without it, admissions are made from the stays."""
+    attributes. Without it, admissions are made from the stays. `[_open]` is true if the patient
+    was still in hospital, and `[_transferred]` if they left for another acute hospital."""
+    deaths: ibis.Table | None = None
+    """`patient_id, death_time, [last_seen]`, if the source lists all deaths apart. `last_seen` is
+    the patient's last visit of any kind."""
+    deaths_followed_days: float = 0
+    """For how long after a patient's last discharge the source records deaths."""
     measurements: Sequence[Events] = ()
     """`concept, time, value, [unit, available, bound, suffix]`; `sources.written` makes the last
     two. A concept is any name or alias. A line's pressures are given once, as `map_arterial` and
     so on. GCS totals and absolute counts are derived from their parts."""
     treatments: Sequence[Events] = ()
-    """`treatment, start, [end, dose, unit, route, weight, kind]`. The name and units are as the
-    source writes them; a dose is an amount or a rate; `kind` is `given` unless `ordered`."""
+    """`treatment, start, [end, dose, unit, route, weight, kind, line]`, as the source writes them.
+    A dose is an amount or a rate. A rate without an end holds until the next row of its `line`,
+    which tells infusions of one drug apart. A row without a `kind` was given."""
     diagnoses: Sequence[Events] = ()
     """`code, icd_version`, and `time` if only `patient_id` says whose they are."""
     procedures: Sequence[Events] = ()

@@ -24,10 +24,11 @@ class DoseUnit(NamedTuple):
 
 
 class Equivalent(NamedTuple):
-    """`rate * factor` is µg/kg/min of norepinephrine, for rates in `unit` up to `highest`."""
+    """`rate * factor` is µg/kg/min of norepinephrine, for plausible rates in `unit`."""
 
     factor: float
     unit: str
+    lowest: float
     highest: float
 
 
@@ -39,25 +40,55 @@ def drugs() -> Mapping[str, Drug]:
 
 
 def drug(text: str, route: str | None = None) -> Drug:
-    """The drug that a source's text means; otherwise one under the text's own cleaned name."""
+    """The one drug that a source's text means; otherwise one under the text's own cleaned name."""
+    found = ingredients(text, route)
+    return found[0] if len(found) == 1 else _as_written(text)
+
+
+def ingredients(text: str, route: str | None = None) -> list[Drug]:
+    """Each of the dictionary's drugs in a source's text; otherwise one under its cleaned name."""
     rules, words = vocabulary("drug_rules"), _words(text)
     if snake(text) in vocabulary("drugs"):
-        return Drug(snake(text).replace("_", " "), snake(text), True)
+        return [Drug(snake(text).replace("_", " "), snake(text), True)]
     names = _named_in(words)
     is_liposomal = _mentions(words, rules["liposomal"])
     if is_liposomal or any(name.startswith("liposomal ") for name in names):
         names, is_liposomal = {name.removeprefix("liposomal ") for name in names}, True
-    if len(names) != 1 or _mentions(words, rules["false_friends"]):
-        return Drug(" ".join(text.lower().replace("*nf*", "").split()))
-    found = drugs()[names.pop()]
-    name, group = f"liposomal {found.name}" if is_liposomal else found.name, found.treatment_class
+    if not names or is_false_friend(text):
+        return [_as_written(text)]
     hinted = (way for way, hints in rules["route_words"].items() if _mentions(words, hints))
     way = next(hinted, route_name(route))
-    if any(way in rules["apart"].get(key, ()) for key in ("all", group, found.name)):
-        return Drug(
-            f"{way} {name}", group if way in rules["same_class"].get(group, ()) else None, True
-        )
-    return Drug(name, group, True)
+    return [_formulation(drugs()[name], is_liposomal, way) for name in sorted(names)]
+
+
+def is_false_friend(text: str) -> bool:
+    return _mentions(_words(text), vocabulary("drug_rules")["false_friends"])
+
+
+def action(kind: str | None) -> str | None:
+    """`given`, `started`, `stopped`, `ordered` or `withheld`; None for a label that is unknown."""
+    if kind is None:
+        return "given"
+    kinds = vocabulary("drug_rules")["kinds"]
+    found = (name for entry in kinds for name in entry if _mentions(_words(kind), entry[name]))
+    return next(found, None)
+
+
+def says_push(*texts: str | None) -> bool:
+    return _mentions(_words(" ".join(filter(None, texts))), vocabulary("drug_rules")["push_words"])
+
+
+def largest_push(name: str, unit: str | None) -> float | None:
+    """The most of a vasopressor that is given at once; more is a bag. None for no amount."""
+    rules = vocabulary("drug_rules")
+    if unit is None or unit.partition("/")[0] not in rules["amounts"]:
+        return None
+    return float(rules["largest_push"].get(name, {}).get(unit, "inf"))
+
+
+def is_rate(unit: str | None) -> bool:
+    """For a unit as `dose_unit` writes it."""
+    return unit is not None and unit.endswith(("/min", "/h"))
 
 
 @cache
@@ -97,6 +128,19 @@ def norepinephrine_equivalent(name: str) -> Equivalent | None:
     return Equivalent(**entry) if entry else None
 
 
+def _as_written(text: str) -> Drug:
+    return Drug(" ".join(text.lower().replace("*nf*", "").split()))
+
+
+def _formulation(found: Drug, is_liposomal: bool, way: str | None) -> Drug:
+    rules, group = vocabulary("drug_rules"), found.treatment_class
+    name = f"liposomal {found.name}" if is_liposomal else found.name
+    if any(way in rules["apart"].get(key, ()) for key in ("all", group, found.name)):
+        keeps_class = way in rules["same_class"].get(group, ())
+        return Drug(f"{way} {name}", group if keeps_class else None, True)
+    return Drug(name, group, True)
+
+
 @cache
 def _words(text: str) -> str:
     """Words and numbers between single spaces, so that `in` matches whole words only."""
@@ -114,11 +158,21 @@ def _named_in(words: str) -> set[str]:
         for phrase, is_whole, name in _phrases()
         if (phrase == words if is_whole else phrase in words)
     }
-    return {
+    names = {
         name
         for phrase, name in found.items()
         if not any(phrase != longer and phrase in longer for longer in found)
     }
+    # A fixed combination is one drug, even with strengths between its parts or in another order.
+    for name, parts in _combinations() if names else ():
+        if name in names or all(f" {part} " in words for part in parts):
+            names = {other for other in names if set(parts).isdisjoint(other.split("-"))} | {name}
+    return names
+
+
+@cache
+def _combinations() -> list[tuple[str, list[str]]]:
+    return [(name, name.split("-")) for name in drugs() if "-" in name]
 
 
 @cache

@@ -19,6 +19,10 @@ class Admissions(frames.DataFrameModel):
     sex: str = frames.Field(nullable=True, isin=["F", "M"])
     died: pd.BooleanDtype = frames.Field(nullable=True)
     death_time: float = frames.Field(nullable=True)
+    spell: int
+    dated: bool
+    still_admitted: bool
+    deaths_known_until: float
 
     @frames.dataframe_check
     @classmethod

@@ -48,11 +48,15 @@ def converted(real_data, request):
 
 
 def test_admissions_and_diagnoses(native, converted):
-    columns = ["patient_id", "age", "sex", "died"]
-    site = converted[1]
+    columns = ["patient_id", "age", "sex", "spell"]
+    name, site = converted
     assert site.admissions[columns].equals(
         native.admissions[columns].set_axis(site.admissions.index)
     )
+    # CLIF's discharge category is Missing in 42, of whom all but 6 are seen alive later.
+    died = site.admissions["died"]
+    assert died.fillna(False).tolist() == native.admissions["died"].tolist()
+    assert died.isna().sum() == {"clif": 6, "meds": 0}[name]
     assert site.tables["diagnoses"].equals(native.tables["diagnoses"])
 
 

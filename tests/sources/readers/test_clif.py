@@ -53,12 +53,12 @@ def test_codes(site):
     assert site.events("procedures")["code"].tolist() == ["4104"]
 
 
-def test_without_charted_stops_a_rate_soon_lapses_and_wards_can_be_left_out(tmp_path):
+def test_without_charted_stops_a_rate_holds_for_twice_the_usual_gap_and_wards_can_be_left_out(tmp_path):
     tables = clif()
     rows = tables["clif_medication_admin_continuous"]
     tables["clif_medication_admin_continuous"] = rows[rows["mar_action_category"] != "stop"]
     site = Result(write(tmp_path, tables), ward_stays=False)
-    assert site.events("treatments", treatment="norepinephrine")["end"].tolist() == [19, 24, 32]
+    assert site.events("treatments", treatment="norepinephrine")["end"].tolist() == [22, 30, 40]
     assert site.stays.index.tolist() == ["h1-2", "h2-1"]
 
 

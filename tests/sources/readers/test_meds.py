@@ -36,9 +36,9 @@ def test_results_are_the_decimals_that_were_meant(site):
     ]
 
 
-def test_overlapping_infusions_pair_off_and_a_lost_end_stretches_none(site):
+def test_overlapping_infusions_pair_off_and_a_lost_end_is_the_next_start(site):
     rows = site.events("treatments", kind="given")
-    assert rows[["start", "end"]].to_numpy().tolist() == [[17, 19], [18, 30], [20, 20], [25, 26]]
+    assert rows[["start", "end"]].to_numpy().tolist() == [[17, 19], [18, 30], [20, 25], [25, 26]]
     assert rows["norepinephrine_rate"].tolist() == pytest.approx([0.1, 0.2, 0.1, 0.05])
 
 

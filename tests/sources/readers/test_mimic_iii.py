@@ -8,13 +8,13 @@ def site(tmp_path_factory):
 
 
 def test_ages_before_a_birthday_over_89_and_at_birth(site):
-    assert site.stays["age"].tolist() == [49, 91, 0]
+    assert site.stays["age"].tolist() == [49, 91, 0, 0]
 
 
-def test_a_stay_without_an_end_is_dropped_and_counted(site):
-    assert site.stays.index.tolist() == ["100", "200", "300"]
-    assert site.count("icustays", "no time") == 1
-    assert site.stays["period"].tolist() == ["2001-2008", "2008-2012", "2001-2008"]
+def test_a_stay_without_an_end_or_a_record_has_no_length(site):
+    assert site.stays.loc["301", ["admitted", "discharged"]].tolist() == [0, 0]
+    assert site.count("icustays", "kept without its end") == 1
+    assert site.stays["period"].tolist()[:2] == ["2001-2008", "2008-2012"]
 
 
 def test_rows_in_error_go_but_a_null_flag_or_stay_does_not(site):
@@ -44,9 +44,9 @@ def test_lab_quirks(site):
     assert site.values("po2_unknown_specimen") == [41]  # two specimens of one time
 
 
-def test_a_carevue_rate_holds_until_a_rate_a_stop_or_the_limit(site):
+def test_a_carevue_rate_holds_until_a_rate_or_a_stop(site):
     rows = site.events("treatments", treatment="norepinephrine")
-    assert rows[["start", "end"]].to_numpy().tolist() == [[1, 2], [2, 3], [10, 12]]
+    assert rows[["start", "end"]].to_numpy().tolist() == [[1, 2], [2, 3], [10, 20]]
     # Per minute is divided by the first weight, and 20 "µg/kg/min" is in some other unit.
     assert rows["norepinephrine_rate"].fillna(-1).tolist() == pytest.approx([0.1, 0.2, -1])
     vasopressin = site.events("treatments", treatment="vasopressin").iloc[0]

@@ -21,7 +21,7 @@ def test_an_admission_without_an_icu_stay_is_kept_with_its_events(site):
 
 def test_deaths_in_hospital_and_after_discharge(site):
     assert site.admissions["died"].tolist() == [False, False, True]
-    assert site.admissions["death_time"].tolist() == [100 * 24 + 12, 100 * 24 + 12, 30]
+    assert site.admissions["death_time"].tolist() == [101 * 24, 101 * 24, 30]
     assert site.admissions.loc["20", "discharged"] == 30  # widened to hold its stay
 
 

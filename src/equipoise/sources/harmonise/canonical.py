@@ -20,6 +20,7 @@ from equipoise.sources.harmonise.codes import write_codes
 from equipoise.sources.harmonise.links import Linker
 from equipoise.sources.harmonise.measurements import write_measurements
 from equipoise.sources.harmonise.profile import checked_profile, profile_concepts
+from equipoise.sources.harmonise.spells import settle
 from equipoise.sources.harmonise.stays import (
     ADMISSION_COLUMNS,
     OWN_STAY_COLUMNS,
@@ -28,7 +29,7 @@ from equipoise.sources.harmonise.stays import (
     read_population,
 )
 from equipoise.sources.harmonise.tally import Tally
-from equipoise.sources.harmonise.treatments import write_treatments
+from equipoise.sources.harmonise.treatments import finish_treatments, write_treatments
 from equipoise.sources.harmonise.workspace import Workspace, literal, scan
 from equipoise.sources.people import link_people, overlapping_sites
 from equipoise.sources.readers import formats
@@ -124,13 +125,16 @@ def _harmonise_site(
     linker = Linker.create(population, records.times_from_stay, workspace)
     measurements, units = write_measurements(records.measurements, linker)
     profile = checked_profile(profile_concepts(measurements, units, workspace), site, workspace)
+    treatments = write_treatments(records.treatments, measurements, linker)
+    admissions, stays = settle(population, records, measurements, treatments, workspace)
     files = {
         "measurements": measurements,
-        "treatments": write_treatments(records.treatments, measurements, linker),
+        "treatments": finish_treatments(
+            records.treatments, treatments, admissions, stays, workspace
+        ),
         "diagnoses": write_codes(records.diagnoses, linker),
         "procedures": write_codes(records.procedures, linker),
     }
-    stays = population.stays
     stays = stays.assign(
         follow_up=observation.follow_up(stays, measurements, workspace),
         comfort_care=observation.comfort_care(stays, records.comfort_care, linker),
@@ -150,9 +154,7 @@ def _harmonise_site(
     empty = [
         f"The table {name} has no records." for name in tables if name not in set(counts["table"])
     ]
-    return _SiteTables(
-        population.admissions, stays, files, profile, counts, [*records.notes, *empty]
-    )
+    return _SiteTables(admissions, stays, files, profile, counts, [*records.notes, *empty])
 
 
 def _join(

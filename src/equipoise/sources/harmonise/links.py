@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 import ibis
-import pandas as pd
 
 from equipoise.sources.contract import Events
 from equipoise.sources.harmonise.cells import Clock, as_stored, text
 from equipoise.sources.harmonise.stays import Population
 from equipoise.sources.harmonise.tally import Fault
+from equipoise.sources.harmonise.windows import INSTANT, MARGIN_HOURS, hosts, windows
 from equipoise.sources.harmonise.workspace import Workspace
 
-MARGIN_HOURS = 24
 BETWEEN_ADMISSIONS = "outside every admission"
 
 _LEVELS = ("stay", "admission", "patient")
-_INSTANT = 1e-6  # hours; makes a half-open window hold the moment of discharge
 
 Kind = Literal["result", "interval", "code"]
 """A result from the day before a stay belongs to it. An interval belongs to the first stay that it
@@ -56,8 +54,13 @@ class Linker:
                 WHERE regexp_full_match(given.id, '-?[0-9]+')
                 QUALIFY row_number() OVER (
                     PARTITION BY try_cast(given.id AS BIGINT) ORDER BY length(given.id)) = 1""")
-        workspace.store("admission_windows", _windows(admissions, "patient", "admission"))
-        workspace.store("stay_windows", _windows(stays, "admission", "stay"))
+        # An admission without a stay that lies inside another must not hide that one's rows.
+        host = hosts(admissions, stays)
+        apart = admissions[host == admissions["admission"]]
+        workspace.store("admission_windows", windows(apart, "patient", "admission"))
+        in_host = admissions[["admission"]].assign(parent=host)
+        in_host = in_host.merge(windows(stays, "admission", "stay")).drop(columns="parent")
+        workspace.store("stay_windows", in_host.rename(columns={"admission": "parent"}))
         return cls(workspace, population.clock, from_stay)
 
     def link(
@@ -127,7 +130,7 @@ def _placed(named: str, kind: Kind, by_patient: bool) -> str:
     last = "greatest(time, until)" if kind == "interval" else "time"
     own_stay = "named_stay"
     if kind == "result":
-        inside = f"time >= stay_start - {MARGIN_HOURS} AND time < stay_end + {_INSTANT}"
+        inside = f"time >= stay_start - {MARGIN_HOURS} AND time < stay_end + {INSTANT}"
         own_stay = f"CASE WHEN {inside} THEN named_stay END"
     in_admission = f"SELECT *, named_admission AS admission FROM ({named})"
     if by_patient:
@@ -152,22 +155,3 @@ def _placed(named: str, kind: Kind, by_patient: bool) -> str:
         ON found.parent = CASE WHEN {own_stay} IS NULL THEN admission END
         AND time >= found.after AND time < found.closes
         AND {last} >= found.{"opens" if kind == "result" else "admitted"}"""
-
-
-def _windows(rows: pd.DataFrame, parent: str, key: str) -> pd.DataFrame:
-    """Cut each parent's time into pieces `[after, closes)`, so that an event matches only one.
-
-    The rows are in order of `admitted`. Where two overlap, the later one takes over.
-    """
-    following = rows.groupby(parent)["admitted"].shift(-1)
-    closes = (rows["discharged"] + _INSTANT).clip(upper=following)
-    return pd.DataFrame(
-        {
-            "parent": rows[parent],
-            "key": rows[key],
-            "after": closes.groupby(rows[parent]).shift().fillna(float("-inf")),
-            "opens": rows["admitted"] - MARGIN_HOURS,
-            "admitted": rows["admitted"],
-            "closes": closes,
-        }
-    )

@@ -17,13 +17,13 @@ _HOURS_OF_SILENCE = 6
 
 
 def follow_up(stays: pd.DataFrame, measurements: Sequence[Path], workspace: Workspace) -> pd.Series:
-    """Hours to discharge, or to where the silence after the last measurement is no mere pause.
+    """Hours to discharge, to death, or to where the last measurement's silence is no mere pause.
 
     A pause lasts up to 6 hours, or two of the stay's usual intervals if that is longer, as on a
     ward. The usual interval is the mean step between the hours that have a measurement. Where an
     extract stops at the same hour of every stay, follow-up ends one interval after that hour.
     """
-    length = stays["discharged"] - stays["admitted"]
+    length = (np.fmin(stays["discharged"], stays["death_time"]) - stays["admitted"]).clip(lower=0)
     seen = workspace.arrow(f"""
         SELECT stay, max(last) AS last, max(hour) - min(hour) AS span, count(*) AS hours
         FROM (

@@ -24,6 +24,7 @@ class Fault(StrEnum):
     UNKNOWN_UNIT = "unknown unit"
     OUT_OF_RANGE = "outside the plausible range"
     NEGATIVE_DOSE = "negative dose"
+    UNKNOWN_KIND = "neither given, ordered nor withheld"
     NO_ICD_VERSION = "ICD version is neither 9 nor 10"
 
 
@@ -31,6 +32,7 @@ ADVICE = {
     Fault.UNKNOWN_ID: "Check that the tables spell their ids alike.",
     Fault.OUTSIDE: "Check that all tables' times are on one clock.",
     Fault.OUT_OF_RANGE: "Check the units.",
+    Fault.UNKNOWN_KIND: "Write `kind` as given, ordered, stopped or not given.",
 }
 
 

@@ -5,81 +5,111 @@ from pathlib import Path
 from typing import Any
 
 import ibis
+import pandas as pd
 import pyarrow as pa
 
+from equipoise.sources import drugs
 from equipoise.sources.contract import Events
 from equipoise.sources.dictionary import concept
-from equipoise.sources.drugs import Drug, dose_unit, drug, norepinephrine_equivalent, route_name
+from equipoise.sources.drugs import Drug
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.harmonise.cells import as_stored, finite, text
+from equipoise.sources.harmonise.holding import STOP, held, store_spells
 from equipoise.sources.harmonise.links import Linker
-from equipoise.sources.harmonise.measurements import beside, count_reasons, distinct_rows
+from equipoise.sources.harmonise.measurements import beside, distinct_rows
 from equipoise.sources.harmonise.tally import ADVICE, Fault
 from equipoise.sources.harmonise.workspace import Workspace, scan
-from equipoise.sources.names import snake
+from equipoise.sources.names import snake, vocabulary
 from equipoise.sources.settings import SourceSettings
 
-ZERO_DOSE = "a stop, or a dose of zero"
 OTHER_CLASS = "a kind of drug that is not read from this table"
+NOT_GIVEN = "not given"
+PUSH = "a push, not an infusion"
+ODD_RATE = "kept without an equivalent, since the rate does not fit its unit"
 
+_PUSH_HOURS = 5.5 / 60
+_INFUSED = ("vasopressor", "inotrope")
 _LOOKUP = pa.schema(
-    dict.fromkeys(("name", "treatment_class", "way", "common_unit", "verdict"), pa.string())
-    | dict.fromkeys(("factor", "equivalent", "highest"), pa.float64())
-    | {"needs_weight": pa.bool_()}
+    dict.fromkeys(("name", "treatment_class", "way", "common_unit", "verdict", "act"), pa.string())
+    | dict.fromkeys(("factor", "equivalent", "lowest", "highest", "largest_push"), pa.float64())
+    | dict.fromkeys(("needs_weight", "is_rate", "may_be_state", "says_push"), pa.bool_())
+    | dict.fromkeys(("begins", "is_mixed", "is_extra"), pa.bool_())
 )
 
 EMPTY = """SELECT NULL::BIGINT AS admission, NULL::BIGINT AS stay, NULL::VARCHAR AS treatment,
     NULL::VARCHAR AS treatment_class, NULL::VARCHAR AS kind, NULL::DOUBLE AS start,
     NULL::DOUBLE AS "end", NULL::DOUBLE AS dose, NULL::VARCHAR AS unit, NULL::VARCHAR AS route,
-    NULL::DOUBLE AS norepinephrine_rate, false AS lost_dose, false AS is_far,
-    NULL::VARCHAR AS reason LIMIT 0"""
+    NULL::DOUBLE AS norepinephrine_rate, false AS is_far, NULL::VARCHAR AS reason LIMIT 0"""
 
 
 def write_treatments(
     parts: Sequence[Events], measurements: Sequence[Path], linker: Linker
 ) -> list[Path]:
-    """Files with every row, and its `reason` if dropped."""
-    workspace, tally = linker.workspace, linker.workspace.tally
+    """A file for each part, with every row and its `reason` if dropped. Points have no length."""
+    workspace = linker.workspace
     workspace.run(f"""
         CREATE OR REPLACE TABLE first_weights AS
         SELECT admission, arg_min(value, (available, value)) AS first_weight
         FROM {scan(measurements)} WHERE concept = 'weight' AND reason IS NULL GROUP BY admission""")
     files = []
     for part in parts:
-        with reading(tally.origin(part.table)):
+        with reading(workspace.tally.origin(part.table)):
             rows = workspace.local(part.rows, part.table)
             linked = linker.link(part, rows, _columns(rows), ("start", "end"), "interval")
-            counts = distinct_rows(workspace, "code, route, unit", part.table)
-            entries = [
-                _entry(part, workspace.settings, row["code"], row["route"], row["unit"])
-                for row in counts.to_pylist()
+            counts = distinct_rows(workspace, "code, route, unit, kind", part.table)
+            found = [
+                (place, entry)
+                for place, row in enumerate(counts.drop_columns("rows").to_pylist())
+                for entry in _entries(part, workspace.settings, **row)
             ]
-            workspace.store("spellings", beside(counts, pa.Table.from_pylist(entries, _LOOKUP)))
+            spellings = counts.take(pa.array([place for place, _ in found], pa.int64()))
+            entries = pa.Table.from_pylist([entry for _, entry in found], _LOOKUP)
+            workspace.store("spellings", beside(spellings, entries))
             files.append(workspace.write(_converted(linked)))
-            count_reasons(workspace, part.table, files[-1])
-            _remark_on_kept(part.table, files[-1], workspace)
     return files or [workspace.write(EMPTY)]
 
 
-def named_drug(written: str, route: str | None, settings: SourceSettings) -> Drug:
-    """The dictionary's drug, under the user's own names and classes."""
+def finish_treatments(
+    parts: Sequence[Events],
+    files: list[Path],
+    admissions: pd.DataFrame,
+    stays: pd.DataFrame,
+    workspace: Workspace,
+) -> list[Path]:
+    """Give points their length, which needs the spells, and count what became of each row."""
+    if not parts:
+        return files
+    store_spells(admissions, stays, workspace)
+    files = [held(file, workspace) for file in files]
+    for part, file in zip(parts, files, strict=True):
+        _count(part.table, file, workspace)
+    return files
+
+
+def named_drugs(written: str, route: str | None, settings: SourceSettings) -> list[Drug]:
+    """The dictionary's drugs in a text, under the user's own names and classes."""
     names = {snake(theirs): ours for theirs, ours in settings.treatment_names.items()}
-    found = drug(names.get(snake(written), written), route)
-    for name, group in settings.treatment_classes.items():
-        if drug(name).name == found.name:
-            return Drug(found.name, group.strip().lower(), found.known)
-    return found
+    classes = {drugs.drug(name).name: group for name, group in settings.treatment_classes.items()}
+    return [
+        Drug(one.name, classes[one.name].strip().lower(), one.known) if one.name in classes else one
+        for one in drugs.ingredients(names.get(snake(written), written), route)
+    ]
 
 
-def _remark_on_kept(table: str, file: Path, workspace: Workspace) -> None:
-    [(kept, lost_dose, far)] = workspace.rows(f"""
-        SELECT count(*), count(*) FILTER (lost_dose), count(*) FILTER (is_far)
-        FROM {scan([file])} WHERE reason IS NULL""")
+def _count(table: str, file: Path, workspace: Workspace) -> None:
+    """A combination's row counts once, however many drugs it holds."""
     tally = workspace.tally
-    tally.remark(table, "kept without its dose, which is not a number", lost_dose)
-    tally.remark(table, f"kept with the stay that it names, although {Fault.OUTSIDE}", far)
-    problem = f"Most of {tally.origin(table)} lies {Fault.OUTSIDE}. {ADVICE[Fault.OUTSIDE]}"
-    tally.refuse_if_mostly(far, kept, problem)
+    for reason, rows, lost_dose, odd_rate, far in workspace.rows(f"""
+        SELECT reason, count(*), count(*) FILTER (lost_dose), count(*) FILTER (odd_rate),
+            count(*) FILTER (is_far)
+        FROM {scan([file])} WHERE NOT is_extra GROUP BY reason"""):
+        tally.add(table, reason, rows)
+        if reason is None:
+            tally.remark(table, "kept without its dose, which is not a number", lost_dose)
+            tally.remark(table, ODD_RATE, odd_rate)
+            tally.remark(table, f"kept with the stay that it names, although {Fault.OUTSIDE}", far)
+            problem = f"Most of {tally.origin(table)} lies {Fault.OUTSIDE}. {ADVICE[Fault.OUTSIDE]}"
+            tally.refuse_if_mostly(far, rows, problem)
 
 
 def _columns(rows: ibis.Table) -> dict[str, ibis.Value]:
@@ -87,54 +117,89 @@ def _columns(rows: ibis.Table) -> dict[str, ibis.Value]:
         "code": as_stored(rows, "treatment"),
         "route": as_stored(rows, "route"),
         "unit": as_stored(rows, "unit"),
+        "kind": text(rows, "kind"),
+        "line": text(rows, "line"),
         "written": finite(rows, "dose"),
         "has_dose": text(rows, "dose").notnull(),
         "weight": finite(rows, "weight"),
-        "kind": (text(rows, "kind").lower() == "ordered").ifelse("ordered", "given"),
     }
 
 
-def _entry(
-    part: Events, settings: SourceSettings, code: Any, route: Any, unit: Any
-) -> dict[str, object]:
+def _entries(
+    part: Events, settings: SourceSettings, code: Any, route: Any, unit: Any, kind: str | None
+) -> list[dict[str, object]]:
+    """What one spelling of a row means, for each drug in it."""
     route = None if route is None else str(route)
-    found = named_drug(str(part.names.get(code, "" if code is None else code)), route, settings)
-    common, factor = dose_unit(part.units.get(code, None if unit is None else str(unit)))
-    entry: dict[str, object] = {
-        "name": found.name,
-        "treatment_class": found.treatment_class,
-        "way": route_name(route),
+    written = str(part.names.get(code, "" if code is None else code))
+    texts = part.ingredients.get(code, [written])
+    found = dict.fromkeys(one for name in texts for one in named_drugs(name, route, settings))
+    common, factor = drugs.dose_unit(part.units.get(code, None if unit is None else str(unit)))
+    act = drugs.action(kind)
+    shared = {
+        "way": drugs.route_name(route),
         "common_unit": common,
         "factor": factor,
+        "act": act,
+        # A table of rates repeats the last one beside its stop. Elsewhere that is a new rate.
+        "begins": act == "started" or not part.are_rates,
+        "is_mixed": len(found) > 1,
+    }
+    says_push = drugs.says_push(written, route, kind)
+    return [
+        shared | _of_drug(one, common, says_push, part) | {"is_extra": place > 0}
+        for place, one in enumerate(found)
+    ]
+
+
+def _of_drug(found: Drug, unit: str | None, says_push: bool, part: Events) -> dict[str, object]:
+    is_flow, group = drugs.is_rate(unit), found.treatment_class
+    entry: dict[str, object] = {
+        "name": found.name,
+        "treatment_class": group,
+        "is_rate": is_flow or group in _INFUSED if part.are_rates is None else part.are_rates,
+        "may_be_state": not (unit or group in vocabulary("drugs") or part.are_rates is False),
     }
     if not found.name:
         entry["verdict"] = Fault.NO_NAME
-    elif part.classes is not None and found.treatment_class not in part.classes:
+    elif part.classes is not None and group not in part.classes:
         entry["verdict"] = OTHER_CLASS
-    equivalent = norepinephrine_equivalent(found.name)
-    if equivalent and common in (equivalent.unit, equivalent.unit.replace("/kg", "")):
-        entry["equivalent"], entry["highest"] = equivalent.factor, equivalent.highest
-        entry["needs_weight"] = common != equivalent.unit
+    if group == "vasopressor" and not is_flow:
+        entry["says_push"] = says_push or part.are_rates is False
+        entry["largest_push"] = None if part.are_rates else drugs.largest_push(found.name, unit)
+    equivalent = drugs.norepinephrine_equivalent(found.name)
+    if equivalent and unit in (equivalent.unit, equivalent.unit.replace("/kg", "")):
+        entry["equivalent"], entry["needs_weight"] = equivalent.factor, unit != equivalent.unit
+        entry["lowest"], entry["highest"] = equivalent.lowest, equivalent.highest
     return entry
 
 
 def _converted(linked: str) -> str:
     lightest, heaviest = concept("weight").range or (0, 0)
     return f"""
-        SELECT admission, stay, name AS treatment, treatment_class, kind, time AS start,
-            coalesce(until, time) AS "end", nullif(dose, 0) AS dose, common_unit AS unit,
+        SELECT admission, stay, name AS treatment, treatment_class,
+            CASE WHEN is_order THEN 'ordered' ELSE 'given' END AS kind, time AS start,
+            coalesce(until, time) AS "end",
+            CASE WHEN NOT is_mixed THEN nullif(dose, 0) END AS dose, common_unit AS unit,
             way AS route,
-            CASE WHEN rate > 0 AND rate <= highest THEN rate * equivalent END
+            CASE WHEN rate BETWEEN lowest AND highest AND NOT is_mixed THEN rate * equivalent END
                 AS norepinephrine_rate,
-            has_dose AND dose IS NULL AS lost_dose, is_far,
+            has_dose AND dose IS NULL AS lost_dose, rate NOT BETWEEN lowest AND highest AS odd_rate,
+            is_far, is_extra, line, begins, is_rate,
+            hours = 0 AND NOT is_order AND (is_rate OR may_be_state) AS may_hold,
             CASE WHEN reason IS NOT NULL THEN reason
                 WHEN verdict IS NOT NULL THEN verdict
-                WHEN until < time THEN '{Fault.BACKWARDS}'
+                WHEN act = 'withheld' THEN '{NOT_GIVEN}'
+                WHEN hours < 0 THEN '{Fault.BACKWARDS}'
                 WHEN dose < 0 THEN '{Fault.NEGATIVE_DOSE}'
-                WHEN dose = 0 AND kind = 'given' THEN '{ZERO_DOSE}'
+                WHEN act = 'stopped' OR (dose = 0 AND NOT is_order) THEN '{STOP}'
+                WHEN act IS NULL THEN '{Fault.UNKNOWN_KIND}'
+                WHEN says_push AND (is_order OR hours <= {_PUSH_HOURS}) THEN '{PUSH}'
+                WHEN dose <= largest_push AND hours <= {_PUSH_HOURS} AND NOT is_order THEN '{PUSH}'
             END AS reason
         FROM (
-            SELECT linked.*, spellings.* EXCLUDE (code, route, unit), written * factor AS dose,
+            SELECT linked.*, spellings.* EXCLUDE (code, route, unit, kind),
+                written * factor AS dose, coalesce(until - time, 0) AS hours,
+                act IS NOT DISTINCT FROM 'ordered' AS is_order,
                 written * factor / CASE WHEN NOT needs_weight THEN 1
                     WHEN weight BETWEEN {lightest} AND {heaviest} THEN weight
                     ELSE first_weight
@@ -142,4 +207,5 @@ def _converted(linked: str) -> str:
             FROM ({linked}) linked LEFT JOIN first_weights USING (admission) JOIN spellings
             ON linked.code IS NOT DISTINCT FROM spellings.code
             AND linked.route IS NOT DISTINCT FROM spellings.route
-            AND linked.unit IS NOT DISTINCT FROM spellings.unit)"""
+            AND linked.unit IS NOT DISTINCT FROM spellings.unit
+            AND linked.kind IS NOT DISTINCT FROM spellings.kind)"""

@@ -1,5 +1,7 @@
 """MIMIC-III 1.4: CareVue until 2008, and MetaVision since."""
 
+from dataclasses import replace
+
 import ibis
 
 from equipoise.sources.contract import Format, Records, Source, TableSpec
@@ -9,6 +11,7 @@ from equipoise.sources.readers.mimic.items import release
 from equipoise.sources.settings import SourceSettings
 
 NAME = "mimic-iii"
+_DEATHS_FOLLOWED_DAYS = 90  # at least; CareVue's patients were followed for years
 
 
 def tables(settings: SourceSettings) -> list[TableSpec]:
@@ -36,7 +39,7 @@ def read(source: Source) -> Records:
     age = (years > 150).ifelse(OLDEST_AGE, years.cast("float64"))
     periods = ("carevue", "2001-2008"), ("metavision", "2008-2012")
     inputs = [
-        *treatments.carevue(source.tables["inputevents_cv"], source.settings.rate_holds_for),
+        *treatments.carevue(source.tables["inputevents_cv"]),
         treatments.metavision(source.tables["inputevents_mv"], "inputevents_mv"),
     ]
     notes = [
@@ -45,7 +48,8 @@ def read(source: Source) -> Records:
     ]
     admissions = rows.select(**common.admission_columns(rows), age=age)
     period = {"period": stays.dbsource.cases(*periods)} if "dbsource" in stays.columns else {}
-    return common.records(source, NAME, admissions, inputs, notes, **period)
+    records = common.records(source, NAME, admissions, inputs, notes, **period)
+    return replace(records, deaths_followed_days=_DEATHS_FOLLOWED_DAYS)
 
 
 def _day_number(time: ibis.Value) -> ibis.Value:

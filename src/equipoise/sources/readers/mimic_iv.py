@@ -1,5 +1,7 @@
 """MIMIC-IV 1.0 to 3.1."""
 
+from dataclasses import replace
+
 from equipoise.sources.contract import Format, Records, Source, TableSpec
 from equipoise.sources.expressions import number
 from equipoise.sources.readers.mimic import common, treatments
@@ -39,7 +41,8 @@ def read(source: Source) -> Records:
         period=first.cast("string") + "-" + (first + 2).cast("string"),
     )
     inputs = [treatments.metavision(source.tables["inputevents"], "inputevents")]
-    return common.records(source, NAME, admissions, inputs, notes=[])
+    records = common.records(source, NAME, admissions, inputs, notes=[])
+    return replace(records, deaths_followed_days=365)
 
 
 FORMAT = Format(

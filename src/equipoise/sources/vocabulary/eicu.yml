@@ -27,8 +27,11 @@ nursecharting:
   Verbal: gcs_verbal
   Motor: gcs_motor
   GCS Total: gcs
-  Value: gcs # only under the label below
-gcs_label: Score (Glasgow Coma Scale)
+# By nursingchartcelltypevallabel, where the name is just "Value".
+nurse_labels:
+  Score (Glasgow Coma Scale): gcs
+  MAP (mmHg): map
+  Arterial Line MAP (mmHg): map_arterial
 
 fio2_labels: [FiO2, FIO2 (%), Set Fraction of Inspired Oxygen (FIO2)]
 
@@ -42,5 +45,7 @@ labs:
 ionized_calcium_in_mmol_below: 2
 
 # intakeOutput: a label under "Output (ml)" is urine if it has one of these words and none of those.
-urine: [urine, urinary catheter, foley, urethral catheter, indwelling catheter, straight catheter, voided amount, nephrostomy, urostomy]
-not_urine: [count, occurrence, number, unmeasured, incontinen, stool, irrig, flush]
+urine:
+  [urine, urinary catheter, urinary output, foley, urethral catheter, urethal catheter, external urethral,
+   indwelling catheter, straight *cath, condom cath, texas cath, suprapubic, voided amount, nephrostomy, urostomy]
+not_urine: [count, occurrence, number, unmeasured, incontinen, stool, irrig, flush, cbi]

@@ -23,11 +23,12 @@ charted:
 charted_units: {678: °F, 223761: °F, 226531: lb}
 code_status: [128, 223758, 228687]
 
-# outputevents
+# outputevents. Published lists also have 40086, which is a drain.
 urine:
-  [40055, 40056, 40057, 40069, 40085, 40086, 40094, 40096, 40405, 40428, 40473, 40651, 40715, 43175,
-   226557, 226558, 226559, 226560, 226561, 226563, 226564, 226565, 226567, 226584, 227489]
+  [40055, 40056, 40057, 40069, 40085, 40094, 40096, 40405, 40428, 40473, 40651, 40715, 43175,
+   226557, 226558, 226559, 226560, 226561, 226563, 226564, 226565, 226567, 226584]
 irrigant_in: [227488]
+irrigant_out: [227489] # with urine
 
 # labevents: [concept, text that its label in d_labitems must hold]. Ids have changed between
 # releases, so one whose label differs is named by that label, like every id that is not listed.

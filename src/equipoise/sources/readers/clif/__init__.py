@@ -1,4 +1,4 @@
-"""CLIF 2.0 and 2.1, the Common Longitudinal ICU data Format."""
+"""CLIF 2.0 to 3.0, the Common Longitudinal ICU data Format."""
 
 from collections.abc import Mapping
 
@@ -13,16 +13,19 @@ from equipoise.sources.readers.common_models.stays import (
     judged_stays,
     of_admitted_patients,
     stays_from_locations,
+    with_ends_from_next,
 )
 
 _SETTINGS = (("icu", "icu"), ("ward", "ward"), ("stepdown", "ward"))
-_NOTE = "CLIF does not mark fluid boluses, and its 2.x tables have no urine output."
+_NO_OUTCOME = ["", "missing", "unknown", "no mapping"]
+_NOTE = "CLIF does not mark fluid boluses."
+_NO_URINE = "There is no table output, which holds urine output from CLIF 3.0 on."
 
 
 def read(source: Source) -> Records:
     tables, settings = with_timestamps(source, ("_dttm",)), source.settings
     admissions = _admissions(tables)
-    infusions = treatments.infusions(tables, settings.rate_holds_for)
+    infusions = treatments.infusions(tables)
     running = None
     if infusions:
         running = infusions[0].rows.filter(ibis._.dose.fill_null(1) > 0, ibis._.dropped.isnull())
@@ -36,13 +39,15 @@ def read(source: Source) -> Records:
         diagnoses=_codes(tables, "hospital_diagnosis", "diagnosis_code"),
         procedures=_codes(tables, "patient_procedures", "procedure_code"),
         comfort_care=_comfort_care(tables, admissions),
-        notes=[_NOTE],
+        notes=[_NOTE] if "output" in tables else [_NOTE, _NO_URINE],
     )
 
 
 def _admissions(tables: Mapping[str, ibis.Table]) -> ibis.Table:
     rows = tables["hospitalization"].left_join(tables["patient"], "patient_id")
-    outcome = rows.discharge_category.strip().lower()
+    outcome = rows.discharge_category.strip().lower().replace("_", " ")
+    is_open = outcome.startswith("still ")
+    is_known = outcome.notin(_NO_OUTCOME) & ~is_open
     is_hispanic = optional(rows, "ethnicity_category").lower() == "hispanic"
     return rows.select(
         "patient_id",
@@ -51,7 +56,9 @@ def _admissions(tables: Mapping[str, ibis.Table]) -> ibis.Table:
         discharged=rows.discharge_dttm,
         age=rows.age_at_admission,
         sex=rows.sex_category,
-        died=outcome == "expired",
+        died=is_known.ifelse(outcome.re_search("expired|died|dead|deceased|death"), None),
+        _open=is_open,
+        _transferred=outcome == "acute care hospital",
         death_time=optional(rows, "death_dttm", "timestamp"),
         ethnicity=is_hispanic.ifelse("Hispanic", optional(rows, "race_category")),
         language=optional(rows, "language_category"),
@@ -62,18 +69,17 @@ def _admissions(tables: Mapping[str, ibis.Table]) -> ibis.Table:
 def _stays(moves: ibis.Table, admissions: ibis.Table) -> ibis.Table:
     owners = admissions.select("patient_id", "admission_id", left=admissions.discharged)
     rows = moves.join(owners, moves.hospitalization_id == owners.admission_id)
-    # Some sites leave a row open and let the next one, or the discharge, end it.
-    following = rows.in_dttm.lead().over(group_by="admission_id", order_by="in_dttm")
     locations = rows.select(
         "patient_id",
         "admission_id",
         admitted=rows.in_dttm,
-        discharged=ibis.coalesce(rows.out_dttm, following, rows.left),
+        discharged=rows.out_dttm,
+        left=rows["left"],
         setting=rows.location_category.strip().lower().cases(*_SETTINGS),
         care_unit=optional(rows, "location_type").fill_null(optional(rows, "location_name")),
         hospital=optional(rows, "hospital_id"),
     )
-    return stays_from_locations(locations, ("care_unit", "hospital"))
+    return stays_from_locations(with_ends_from_next(locations), ("care_unit", "hospital"))
 
 
 def _codes(tables: Mapping[str, ibis.Table], name: str, column: str) -> list[Events]:

@@ -1,10 +1,10 @@
-"""CLIF's vitals, labs, coma scores and FiO2. Its categories are aliases in the dictionary."""
+"""CLIF's vitals, labs, coma scores, FiO2 and urine. Its categories are the dictionary's aliases."""
 
 from collections.abc import Mapping
 
 import ibis
 
-from equipoise.sources.contract import Events
+from equipoise.sources.contract import NOT_ASKED_FOR, Events
 from equipoise.sources.expressions import later, reason
 from equipoise.sources.readers.common_models.columns import decimal, optional
 from equipoise.sources.written import no_number, result
@@ -13,6 +13,8 @@ from equipoise.sources.written import no_number, result
 _OWN_UNITS = (("calcium_ionized", "mg/dL"), ("troponin_i", "ng/L"), ("troponin_t", "ng/L"))
 _LINE = "(^|[^a-z])(arterial|art|abp|a-?line|invasive)([^a-z]|$)"
 _NO_LINE = "non.?invasive|cuff|nibp|mean arterial (blood )?pressure"
+_BLOOD = "blood|plasma|serum|arterial|venous|capillary|^(other|unknown|missing|na|none|)$"
+_URINE = "urin|urethral|nephrostomy|urostomy|suprapubic"
 
 
 def read(tables: Mapping[str, ibis.Table], lab_delay: float) -> list[Events]:
@@ -21,6 +23,7 @@ def read(tables: Mapping[str, ibis.Table], lab_delay: float) -> list[Events]:
         "labs": lambda rows: _labs(rows, lab_delay),
         "patient_assessments": _coma_scores,
         "respiratory_support": _oxygen,
+        "output": _urine,
     }
     return [
         Events(name, reader(tables[name])) for name, reader in readers.items() if name in tables
@@ -59,6 +62,27 @@ def _oxygen(rows: ibis.Table) -> ibis.Table:
     return _charted(rows, ibis.literal("fio2"), rows.fio2_set)
 
 
+def _urine(rows: ibis.Table) -> ibis.Table:
+    """Drafts of CLIF 3.0 call the value `output_volume`."""
+    group, category, name, unit = (
+        optional(rows, f"output_{part}").strip().lower()
+        for part in ("group", "category", "name", "unit")
+    )
+    value = optional(rows, "output_value" if "output_value" in rows else "output_volume")
+    is_urine = ibis.coalesce(group, category, name).re_search(_URINE).fill_null(False)
+    return rows.select(
+        admission_id=rows.hospitalization_id,
+        concept=ibis.literal("urine"),
+        time=rows.recorded_dttm,
+        value=decimal(value),
+        dropped=reason(
+            (~is_urine, NOT_ASKED_FOR),
+            (unit.startswith("occurrence"), "a count, not a volume"),
+            (name.re_search("irrig|cbi"), "mixed with irrigant"),
+        ).fill_null(no_number(value)),
+    )
+
+
 def _charted(rows: ibis.Table, concept: ibis.Value, value: ibis.Value) -> ibis.Table:
     return rows.select(
         admission_id=rows.hospitalization_id,
@@ -74,9 +98,11 @@ def _labs(rows: ibis.Table, delay: float) -> ibis.Table:
     written = optional(rows, "lab_value").cast("string")
     read = result(written, decimal(rows.lab_value_numeric))
     unit = optional(rows, "reference_unit").strip().nullif("")
+    fluid, name = optional(rows, "lab_specimen_category").strip().lower(), rows.lab_category
+    is_named = fluid.re_search(_BLOOD) | name.lower().contains(fluid)
     return rows.select(
         admission_id=rows.hospitalization_id,
-        concept=rows.lab_category,
+        concept=is_named.fill_null(True).ifelse(name, name + " " + fluid),
         time=drawn.fill_null(rows.lab_result_dttm),
         available=rows.lab_result_dttm.fill_null(later(drawn, delay)),
         **read,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from equipoise.sources.contract import ColumnType, TableSpec
 from equipoise.sources.written import has_only_date
 
-_NOT_TEXT = ("_dttm", "_value", "_numeric", "_dose", "_set", "age_at_admission")
+_NOT_TEXT = ("_dttm", "_value", "_numeric", "_dose", "_set", "_volume", "age_at_admission")
 
 
 def _columns(names: str) -> Mapping[str, ColumnType]:
@@ -53,7 +53,7 @@ TABLES = [
     _table(
         "labs",
         "hospitalization_id lab_result_dttm lab_category lab_value_numeric",
-        "lab_collect_dttm lab_value reference_unit",
+        "lab_collect_dttm lab_value reference_unit lab_specimen_category",
     ),
     replace(
         _table(
@@ -70,6 +70,11 @@ TABLES = [
         ),
     ),
     _table("respiratory_support", "hospitalization_id recorded_dttm fio2_set"),
+    _table(
+        "output",
+        "hospitalization_id recorded_dttm",
+        "output_category output_group output_name output_value output_volume output_unit",
+    ),
     _table("medication_admin_continuous", _DOSES, _DOSE_OPTIONS),
     replace(
         _table("medication_admin_intermittent", _DOSES, _DOSE_OPTIONS),

@@ -17,11 +17,14 @@ def stays_from_locations(locations: ibis.Table, labels: tuple[str, ...] = ()) ->
 
     `locations` has `patient_id, admission_id, admitted, discharged, setting` and the `labels`,
     which a stay takes from its first row. Rows may overlap or nest; where they do, the ICU counts.
+    A row without an end leaves its stay without one.
     """
-    rows = locations.filter(locations.setting.notnull(), locations.admitted < locations.discharged)
+    lasts = (locations.admitted < locations.discharged) | locations.discharged.isnull()
+    rows = locations.filter(locations.setting.notnull(), lasts)
     edges = ibis.union(
         _edges(rows, rows.admitted, +1, labels), _edges(rows, rows.discharged, -1, labels)
     )
+    edges = edges.filter(edges.moment.notnull())
     edges = edges.group_by([*_OWNERS, "moment"]).aggregate(
         icu=edges.icu.sum(),
         ward=edges.ward.sum(),
@@ -46,11 +49,19 @@ def stays_from_locations(locations: ibis.Table, labels: tuple[str, ...] = ()) ->
     pieces = pieces.mutate(number=pieces.is_first.sum().over(so_far).cast("int64"))
     stays = pieces.group_by([*_OWNERS, "number", "setting"]).aggregate(
         admitted=pieces.moment.min(),
-        discharged=pieces.until.max(),
+        discharged=(pieces.until.count() == pieces.count()).ifelse(pieces.until.max(), None),
         **{name: pieces[name].min(where=pieces.is_first == 1) for name in labels},
     )
     stay_id = stays.admission_id.cast("string") + "-" + stays.number.cast("string")
     return stays.mutate(stay_id=stay_id).drop("number")
+
+
+def with_ends_from_next(locations: ibis.Table) -> ibis.Table:
+    """Some sites leave a row open, and let the next one or the discharge, `left`, end it."""
+    order = [locations.admitted, locations.discharged.isnull(), locations.discharged]
+    following = locations.admitted.lead().over(group_by="admission_id", order_by=order)
+    end = ibis.coalesce(locations.discharged, following, locations["left"])
+    return locations.mutate(discharged=end).drop("left")
 
 
 def _edges(rows: ibis.Table, moment: ibis.Value, step: int, labels: tuple[str, ...]) -> ibis.Table:
@@ -79,7 +90,7 @@ def judged_stays(
     is_during = [
         stays[owner] == given.owner,
         given.start >= stays.admitted,
-        given.start < stays.discharged,
+        (given.start < stays.discharged) | stays.discharged.isnull(),
     ]
     treated = stays.join(given, is_during).select("stay_id").distinct().mutate(has_any=1)
     stays = stays.left_join(treated, "stay_id")

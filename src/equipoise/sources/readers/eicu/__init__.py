@@ -21,7 +21,8 @@ def read(source: Source) -> Records:
         times_from_stay=True,
         skipped=skipped,
         notes=[
-            "eICU has no dates, so a patient's admissions within one year have no known order.",
+            "eICU has no dates, so the time between a patient's admissions is unknown, and with it "
+            "readmission. Within a year, they are ordered by age, and a death comes last.",
             *treatments.notes(source),
             *(f"There is no table {name}, which holds {NEEDED_FOR[name]}." for name in absent),
         ],

@@ -3,7 +3,7 @@
 import ibis
 
 from equipoise.sources.contract import NOT_ASKED_FOR, Events, Source
-from equipoise.sources.readers.eicu.tables import LABELS, hours
+from equipoise.sources.readers.eicu.tables import LABELS, UNNAMED, hours
 from equipoise.sources.written import no_number, result
 
 _MONITOR_MINUTES = 5
@@ -27,12 +27,13 @@ def read(source: Source) -> tuple[list[Events], dict[tuple[str, str], int]]:
     if (rows := tables.get("vitalaperiodic")) is not None:
         parts.append(_wide("vitalaperiodic", rows))
     if (rows := tables.get("nursecharting")) is not None:
-        is_named = rows.nursingchartcelltypevalname != "Value"
-        is_gcs = rows.nursingchartcelltypevallabel == LABELS["gcs_label"]
-        rows = only("nursecharting", is_named | is_gcs)
-        name, value = rows.nursingchartcelltypevalname, rows.nursingchartvalue
-        readings = _readings(rows, rows.nursingchartoffset, name, value)
-        parts.append(Events("nursecharting", readings, LABELS["nursecharting"]))
+        name, label = rows.nursingchartcelltypevalname, rows.nursingchartcelltypevallabel
+        rows = only("nursecharting", (name != UNNAMED) | label.isin(list(LABELS["nurse_labels"])))
+        name = rows.nursingchartcelltypevalname.nullif(UNNAMED)
+        name = name.fill_null(rows.nursingchartcelltypevallabel)
+        readings = _readings(rows, rows.nursingchartoffset, name, rows.nursingchartvalue)
+        names = LABELS["nursecharting"] | LABELS["nurse_labels"]
+        parts.append(Events("nursecharting", readings, names))
     if (rows := tables.get("respiratorycharting")) is not None:
         readings = _readings(rows, rows.respchartoffset, ibis.literal("fio2"), rows.respchartvalue)
         parts.append(Events("respiratorycharting", readings))

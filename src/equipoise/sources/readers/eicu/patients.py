@@ -4,6 +4,7 @@ import ibis
 
 from equipoise.sources.contract import Events, Source
 from equipoise.sources.expressions import reason
+from equipoise.sources.readers.common_models.columns import optional
 from equipoise.sources.readers.eicu.tables import hours
 
 _FIRST_YEAR, _HOURS_IN_YEAR = 2014, 8766
@@ -42,16 +43,20 @@ def stays_and_admissions(source: Source) -> tuple[ibis.Table, ibis.Table]:
         period=units.hospitaldischargeyear,
         arrived=arrived,
         left=admitted + hours(units.hospitaldischargeoffset.fill_null(units.unitdischargeoffset)),
-        status=units.hospitaldischargestatus,
+        status=units.hospitaldischargestatus.nullif(""),
+        ended=optional(units, "unitdischargestatus"),
     )
     admissions = rows.group_by("patient_id", "admission_id").aggregate(
         admitted=rows.arrived.min(),
         discharged=rows["left"].max(),
         died=rows.status.max(),  # "Expired" sorts after "Alive"
+        died_in_unit=rows.discharged.min(where=rows.ended == "Expired"),
         **{name: rows[name].max() for name in ("ethnicity", "hospital", "region", "period")},
     )
-    death_time = (admissions.died == "Expired").ifelse(admissions.discharged, ibis.null("float64"))
-    return rows.drop("arrived", "left", "status"), admissions.mutate(death_time=death_time)
+    in_unit, left = admissions.died_in_unit, admissions.discharged
+    on_leaving = (admissions.died == "Expired") & ~(in_unit < left).fill_null(False)
+    admissions = admissions.mutate(death_time=on_leaving.ifelse(left, in_unit))
+    return rows.drop("arrived", "left", "status", "ended"), admissions.drop("died_in_unit")
 
 
 def diagnoses(source: Source) -> list[Events]:

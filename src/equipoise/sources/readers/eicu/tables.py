@@ -6,6 +6,8 @@ from equipoise.sources.contract import ColumnType, TableSpec
 from equipoise.sources.names import vocabulary
 
 LABELS = vocabulary("eicu")
+UNNAMED = "Value"
+"""The name of a nurse's entry whose label says what it is."""
 
 NEEDED_FOR = {
     "vitalperiodic": "the monitors' vital signs",
@@ -30,13 +32,14 @@ def _table(
     numbers: str = "",
     texts: str = "",
     keep: tuple[str, list[str]] | None = None,
+    optional: dict[str, ColumnType] | None = None,
 ) -> TableSpec:
     columns: dict[str, ColumnType] = {} if name == "hospital" else {"patientunitstayid": "int64"}
     columns |= dict.fromkeys(integers.split(), "int64")
     columns |= dict.fromkeys(numbers.split(), "float64")
     columns |= dict.fromkeys(texts.split(), "string")
     key = "hospitalid" if name == "hospital" else None
-    return TableSpec(name, columns, required=name not in NEEDED_FOR, keep=keep, key=key)
+    return TableSpec(name, columns, optional or {}, name not in NEEDED_FOR, keep=keep, key=key)
 
 
 TABLES = [
@@ -46,6 +49,7 @@ TABLES = [
         "hospitaldischargeyear unitdischargeoffset",
         "admissionweight",
         "uniquepid gender age ethnicity hospitaldischargestatus unittype unitstaytype",
+        optional={"unitdischargestatus": "string"},
     ),
     _table("hospital", "hospitalid", texts="region"),
     _table(
@@ -60,7 +64,7 @@ TABLES = [
         "nursecharting",
         "nursingchartoffset",
         texts="nursingchartcelltypevallabel nursingchartcelltypevalname nursingchartvalue",
-        keep=("nursingchartcelltypevalname", list(LABELS["nursecharting"])),
+        keep=("nursingchartcelltypevalname", [*LABELS["nursecharting"], UNNAMED]),
     ),
     _table(
         "respiratorycharting",

@@ -3,7 +3,7 @@
 import ibis
 
 from equipoise.sources.contract import Events, Source
-from equipoise.sources.expressions import hold_rates, number, reason
+from equipoise.sources.expressions import number, reason
 from equipoise.sources.readers.eicu.tables import hours
 
 _LAST_PARENTHESIS = " *[(]([^()]*)[)] *$"
@@ -11,7 +11,7 @@ _DOSAGE = "^ *([0-9.]+) *(- *([0-9.]+))? *([a-z][a-z/2]*)"
 
 
 def read(source: Source) -> list[Events]:
-    infusions = _infusions(source.tables["infusiondrug"], source.settings.rate_holds_for)
+    infusions = _infusions(source.tables["infusiondrug"])
     orders = [_orders(source.tables["medication"])] if "medication" in source.tables else []
     return [infusions, *orders]
 
@@ -32,7 +32,7 @@ def notes(source: Source) -> list[str]:
     ]
 
 
-def _infusions(rows: ibis.Table, hold_hours: float) -> Events:
+def _infusions(rows: ibis.Table) -> Events:
     """The unit ends the drug's name. A pump's rate is a dose only if the mixture is known."""
     unit = rows.drugname.re_extract(_LAST_PARENTHESIS, 1).lower().nullif("").nullif("unknown")
     rate = number(rows.drugrate)
@@ -50,9 +50,8 @@ def _infusions(rows: ibis.Table, hold_hours: float) -> Events:
         route=ibis.literal("intravenous"),
         dropped=reason((rate.isnull(), "no rate")),
     )
-    held = hold_rates(rates, ["stay_id", "line", "dropped"], hold_hours).drop("line")
     # Boluses and antibiotics are charted here too seldom for their absence to mean anything.
-    return Events("infusiondrug", held, classes=("vasopressor", "inotrope"))
+    return Events("infusiondrug", rates, classes=("vasopressor", "inotrope"), are_rates=True)
 
 
 def _orders(rows: ibis.Table) -> Events:

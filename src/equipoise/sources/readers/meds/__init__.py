@@ -25,10 +25,12 @@ from equipoise.sources.written import has_only_date
 _SPEC = TableSpec(
     TABLE,
     {"subject_id": "int64", "time": "any", "code": "string"},
-    {"numeric_value": "any", "text_value": "string"},
+    {"numeric_value": "any", "text_value": "string", "unit": "string", "route": "string"},
+    renamed={"patient_id": "subject_id"},  # as early releases of MEDS call it
     advice="A site with a folder named data is read as MEDS.",
 )
 _DOCUMENTS = {"readme", "license", "sha256sums", "changelog", "simulated"}
+_MIMIC_FOLLOWS_DEATHS = 365  # days
 _NOTE = "MEDS marks neither fluid boluses nor comfort care, nor which blood a gas was measured in."
 
 
@@ -40,6 +42,8 @@ def events_and_codes(source: Source) -> tuple[ibis.Table, CodeMap]:
         written=rows.code,
         value=decimal(optional(rows, "numeric_value", "float64")),
         text=optional(rows, "text_value"),
+        own_unit=optional(rows, "unit").nullif(""),
+        own_route=optional(rows, "route").nullif(""),
     )
     return events, _code_map(source.settings)
 
@@ -81,9 +85,12 @@ def read(source: Source) -> Records:
 
     charted: ibis.Table | None = next((part.rows for part in (*infusions, *given)), None)
     stays = computed_once(read_stays.stays(events, codes, admissions), "meds_stays")
+    deaths = events.filter(events.written == "MEDS_DEATH")
     return Records(
         stays=judged_stays(stays, charted, "patient_id", settings),
         admissions=admissions,
+        deaths=deaths.select("patient_id", death_time="time"),
+        deaths_followed_days=0 if settings.meds_codes else _MIMIC_FOLLOWS_DEATHS,
         measurements=admitted(results),
         treatments=admitted([*infusions, *given, *ordered]),
         diagnoses=admitted(diagnoses),

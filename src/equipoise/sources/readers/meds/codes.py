@@ -62,11 +62,12 @@ def with_ends(starts: ibis.Table, ends: ibis.Table, keys: Sequence[str]) -> ibis
     Where a key has as many ends as starts, they pair off in order, which also holds for overlaps.
     Otherwise a start has an end only if that is the very next event.
     """
+    own = ["written", "value", "own_unit"]
     marks = ibis.union(
-        starts.select(*keys, "time", "written", "value", is_start=ibis.literal(1)),
-        ends.select(*keys, "time", "written", "value", is_start=ibis.literal(0)),
+        starts.select(*keys, "time", *own, is_start=ibis.literal(1)),
+        ends.select(*keys, "time", *own, is_start=ibis.literal(0)),
     )
-    order = ["time", "is_start", "written", "value"]
+    order = ["time", "is_start", *own]
     together = ibis.window(group_by=keys, order_by=order)
     marks = marks.mutate(
         number=ibis.row_number().over(group_by=[*keys, "is_start"], order_by=order) + 1,
@@ -77,7 +78,7 @@ def with_ends(starts: ibis.Table, ends: ibis.Table, keys: Sequence[str]) -> ibis
     opened, closed = marks.filter(marks.is_start == 1), marks.filter(marks.is_start == 0).view()
     opened = opened.select(
         *keys,
-        *("time", "written", "value", "number"),
+        *("time", *own, "number"),
         partner=ibis.cases(
             (opened.is_balanced, opened.number),
             (opened.is_followed, opened.ends_before.cast("int64") + 1),
@@ -85,4 +86,4 @@ def with_ends(starts: ibis.Table, ends: ibis.Table, keys: Sequence[str]) -> ibis
     )
     closed = closed.select(*keys, partner=closed.number, end=closed.time, end_code=closed.written)
     paired = opened.left_join(closed, [*keys, "partner"])
-    return paired.select(*keys, "time", "written", "value", "number", "end", "end_code")
+    return paired.select(*keys, "time", *own, "number", "end", "end_code")

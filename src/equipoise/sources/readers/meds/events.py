@@ -17,14 +17,13 @@ from equipoise.sources.written import no_number, result
 
 TABLE = "data"
 
-_IRRIGANT_AND_URINE = 227489  # its volume is urine only once the irrigant is subtracted
 _FIRST_CHARTED_ITEM = 220_000
 
 
 def results(events: ibis.Table, codes: CodeMap, settings: SourceSettings) -> Events:
     templates = [*codes.results, *codes.samples]
     written = events.filter(matches(events.written, templates)).select("written").distinct()
-    names, units, delayed = {}, {}, []
+    names, units, delayed, charted = {}, {}, [], []
     for code in sorted(written.written.to_list()):
         template, parts = _first_match(templates, code)
         item = parts.get("mimic_item", "")
@@ -34,6 +33,8 @@ def results(events: ibis.Table, codes: CodeMap, settings: SourceSettings) -> Eve
             is_charted = item.isdecimal() and int(item) >= _FIRST_CHARTED_ITEM
             if template not in codes.results and own_name.kind == "lab" and not is_charted:
                 delayed.append(code)
+            if is_charted:  # whose units are garbled
+                charted.append(code)
             if unit := _unit(parts, is_charted):
                 units[code] = unit
     rows = events.filter(events.written.isin(list(names)))
@@ -43,6 +44,7 @@ def results(events: ibis.Table, codes: CodeMap, settings: SourceSettings) -> Eve
         "time",
         **read,
         concept=rows.written,
+        unit=rows.written.isin(charted).ifelse(ibis.null("string"), rows.own_unit),
         available=rows.written.isin(delayed).ifelse(
             later(rows.time, settings.lab_delay), rows.time
         ),
@@ -68,7 +70,7 @@ def _mimic() -> dict[str, str]:
     """MEDS has no text to say which blood a gas was measured in."""
     names = names_by_id("charted") | {item: entry[0] for item, entry in items("labs").items()}
     names |= {item: kinds["unknown"] for item, kinds in items("gases").items()}
-    names |= {item: "urine" for item in items("urine") if item != _IRRIGANT_AND_URINE}
+    names |= dict.fromkeys(items("urine"), "urine")
     return {str(item): name for item, name in names.items()}
 
 
@@ -83,6 +85,7 @@ def infusions(events: ibis.Table, codes: CodeMap) -> Events:
     starts = named(codes.infusion_start)
     rows = with_ends(starts, named(codes.infusion_end), ["patient_id", "treatment"])
     rows = pick(rows, codes.infusion_start, "unit")
+    rows = rows.mutate(unit=rows.unit.fill_null(rows.own_unit))
     usual = {drug(name).name: unit for name, unit in codes.infusion_units.items()}
     found = starts.select("treatment").distinct().treatment.to_list()
     units = [(name, usual[drug(name).name]) for name in sorted(found) if drug(name).name in usual]
@@ -95,13 +98,16 @@ def infusions(events: ibis.Table, codes: CodeMap) -> Events:
         unit=rows.unit.fill_null(rows.treatment.cases(*units)) if units else rows.unit,
         route=ibis.literal("intravenous"),
     )
-    return Events(TABLE, rows)
+    return Events(TABLE, rows, are_rates=True)
 
 
 def doses(events: ibis.Table, templates: Sequence[str], kind: str) -> Events:
     rows = pick(events, templates, "treatment", "unit", "route")
     rows = rows.select(
-        *("patient_id", "treatment", "unit", "route"),
+        "patient_id",
+        "treatment",
+        unit=rows.unit.fill_null(rows.own_unit),
+        route=rows.route.fill_null(rows.own_route),
         start=rows.time,
         dose=rows.value,
         kind=ibis.literal(kind),

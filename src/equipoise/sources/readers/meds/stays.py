@@ -13,15 +13,12 @@ _PATIENT = ["patient_id"]
 def admissions(events: ibis.Table, codes: CodeMap) -> ibis.Table:
     rows = with_ends(pick(events, codes.admission), pick(events, codes.discharge), _PATIENT)
     rows = pick(rows, codes.admission, "admission_type")
-    facts = events.filter(events.written.isin(["MEDS_BIRTH", "MEDS_DEATH"]))
-    lives = facts.group_by(_PATIENT).aggregate(
-        born=facts.time.min(where=facts.written == "MEDS_BIRTH"),
-        death=facts.time.min(where=facts.written == "MEDS_DEATH"),
-    )
+    births = events.filter(events.written == "MEDS_BIRTH")
+    lives = births.group_by(_PATIENT).aggregate(born=births.time.min())
     sexes = pick(events, codes.sex, "sex").group_by(_PATIENT).aggregate(sex=ibis._.sex.min())
     rows = rows.left_join(lives, _PATIENT).drop("patient_id_right").left_join(sexes, _PATIENT)
     now, born = (time.month() * 100 + time.day() for time in (rows.time, rows.born))
-    died = matches(rows.end_code, codes.died) if codes.died else rows.death <= rows.end
+    died = {"died": matches(rows.end_code, codes.died)} if codes.died else {}
     return rows.select(
         "patient_id",
         "sex",
@@ -30,8 +27,7 @@ def admissions(events: ibis.Table, codes: CodeMap) -> ibis.Table:
         admitted=rows.time,
         discharged=rows.end,
         age=rows.time.year() - rows.born.year() - (now < born).ifelse(1, 0),
-        died=died.fill_null(False),
-        death_time=rows.death,
+        **died,
     )
 
 
@@ -71,13 +67,13 @@ def _in_admissions(places: ibis.Table, admitted: ibis.Table) -> ibis.Table:
         spans,
         [
             places.patient_id == spans.owner,
-            places.time < later(spans.closes, 24),
+            (places.time < later(spans.closes, 24)) | spans.closes.isnull(),
             places.time > later(spans.opens, -24),
         ],
     )
     distance = ibis.greatest(
         rows.opens.epoch_seconds() - rows.time.epoch_seconds(),
-        rows.time.epoch_seconds() - rows.closes.epoch_seconds(),
+        rows.time.epoch_seconds() - rows.closes.fill_null(rows.time).epoch_seconds(),
     )
     nearest = ibis.row_number().over(
         group_by=["patient_id", "time", "setting", "care_unit"], order_by=[distance, rows.opens]

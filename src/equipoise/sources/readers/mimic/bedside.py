@@ -8,6 +8,7 @@ from equipoise.sources.readers.mimic.items import items, names_by_id, owners
 from equipoise.sources.written import no_number
 
 IN_ERROR = "marked as an error"
+UNMATCHED = "irrigant and its outflow, charted at different times"
 
 
 def chart_items() -> list[int]:
@@ -15,7 +16,7 @@ def chart_items() -> list[int]:
 
 
 def output_items() -> list[int]:
-    return [*items("urine"), *items("irrigant_in")]
+    return [*items("urine"), *items("irrigant_in"), *items("irrigant_out")]
 
 
 def charted(chart: ibis.Table) -> Events:
@@ -42,17 +43,25 @@ def comfort_care(chart: ibis.Table) -> Events:
 
 
 def urine(outputs: ibis.Table) -> Events:
-    """One net volume for each time of charting, less the irrigant that went into the bladder."""
+    """One net volume for each time of charting, less the irrigant that went into the bladder.
+
+    Unless both were charted together, nobody knows how much of a bag is in the outflow.
+    """
     entries = outputs.select(
         **owners(outputs),
         time=outputs.charttime,
         dropped=reason((_is_error(outputs), IN_ERROR), (outputs.value.isnull(), "no volume")),
-        volume=outputs.itemid.isin(items("irrigant_in")).ifelse(-outputs.value, outputs.value),
+        volume=outputs.value,
+        went_in=outputs.itemid.isin(items("irrigant_in")).ifelse(1, 0),
+        came_out=outputs.itemid.isin(items("irrigant_out")).ifelse(1, 0),
     )
+    keys = [*owners(outputs), "time", "dropped"]
+    went_in, came_out = (entries[way].max().over(group_by=keys) for way in ("went_in", "came_out"))
+    is_alone = (entries.went_in + entries.came_out == 1) & (went_in + came_out == 1)
+    entries = entries.mutate(dropped=entries.dropped.fill_null(reason((is_alone, UNMATCHED))))
     # Whole microlitres add up to the same in any order.
-    microlitres = (entries.volume * 1000).round().cast("int64").sum()
-    rows = entries.group_by([name for name in entries.columns if name != "volume"])
-    net = rows.aggregate(value=microlitres.cast("float64") / 1000)
+    microlitres = (entries.volume * (1000 - 2000 * entries.went_in)).round().cast("int64").sum()
+    net = entries.group_by(keys).aggregate(value=microlitres.cast("float64") / 1000)
     return Events("outputevents", net.mutate(concept=ibis.literal("urine")))
 
 

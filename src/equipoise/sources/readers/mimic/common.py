@@ -6,7 +6,6 @@ from dataclasses import replace
 import ibis
 
 from equipoise.sources.contract import ColumnType, Events, Records, Source, TableSpec
-from equipoise.sources.expressions import later
 from equipoise.sources.readers.mimic import bedside, labs, treatments
 from equipoise.sources.readers.mimic.items import owners
 from equipoise.sources.written import has_only_date
@@ -106,8 +105,7 @@ def admissions_with_patients(source: Source) -> ibis.Table:
 
 
 def admission_columns(rows: ibis.Table) -> dict[str, ibis.Value]:
-    """A death after discharge has only a date, and is put at noon."""
-    noon = later(rows.dod, 12)
+    """A death after discharge has only a date."""
     return {
         **owners(rows),
         "admitted": rows.admittime,
@@ -116,8 +114,8 @@ def admission_columns(rows: ibis.Table) -> dict[str, ibis.Value]:
         "died": rows.hospital_expire_flag,
         "death_time": ibis.cases(
             (rows.deathtime.notnull(), rows.deathtime),
-            ((rows.hospital_expire_flag == 1) | (noon < rows.dischtime), rows.dischtime),
-            else_=noon,
+            (rows.hospital_expire_flag == 1, rows.dischtime),
+            else_=rows.dod,
         ),
         "ethnicity": rows.race,
         "insurance": rows.insurance,

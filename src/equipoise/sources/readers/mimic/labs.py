@@ -49,7 +49,9 @@ def lab_names(labels: ibis.Table) -> dict[int, str]:
         label, fluid = label.strip().lower() or f"lab {item}", fluid.strip().lower()
         listed, expected = items("labs").get(item, (None, ""))
         if fluid != "blood":
-            names[item] = label if fluid in label else f"{label} {fluid}"
+            name = label if fluid in label else f"{label} {fluid}"
+            # A day's collection, as "urine volume", is not the bedside's urine output.
+            names[item] = f"sample {name}" if concept(name).known else name
         elif listed and expected in label:
             names[item] = listed
         else:  # a sample's temperature is not the patient's, and its pH may be venous

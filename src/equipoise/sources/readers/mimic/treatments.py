@@ -3,7 +3,7 @@
 import ibis
 
 from equipoise.sources.contract import Events
-from equipoise.sources.expressions import hold_rates, number, reason
+from equipoise.sources.expressions import number, reason
 from equipoise.sources.readers.mimic.items import items, names_by_id, owners
 
 NOT_A_BOLUS = "fluid that is not a bolus"
@@ -43,7 +43,7 @@ def metavision(inputs: ibis.Table, table: str) -> Events:
     return Events(table, rows, input_items())
 
 
-def carevue(inputs: ibis.Table, hold_hours: float) -> list[Events]:
+def carevue(inputs: ibis.Table) -> list[Events]:
     """Each row is a moment: a rate from then on, a stop, or an amount given until then."""
     is_fluid = inputs.itemid.isin(list(names_by_id("fluids")))
     drugs, fluids = inputs.filter(~is_fluid), inputs.filter(is_fluid)
@@ -68,8 +68,10 @@ def carevue(inputs: ibis.Table, hold_hours: float) -> list[Events]:
         route=ibis.literal("intravenous"),
         dropped=reason((~is_bolus.fill_null(False), NOT_A_BOLUS)),
     )
-    infusions = hold_rates(rates, ["patient_id", "treatment", "dropped"], hold_hours)
-    return [Events("inputevents_cv", infusions), Events("inputevents_cv", boluses, input_items())]
+    return [
+        Events("inputevents_cv", rates, are_rates=True),
+        Events("inputevents_cv", boluses, input_items()),
+    ]
 
 
 def prescriptions(orders: ibis.Table) -> Events:

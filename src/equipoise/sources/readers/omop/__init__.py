@@ -6,12 +6,13 @@ from equipoise.sources.contract import Format, Records, Source
 from equipoise.sources.readers.common_models.columns import with_timestamps
 from equipoise.sources.readers.common_models.stays import judged_stays
 from equipoise.sources.readers.omop import codes, drugs, measurements, visits
-from equipoise.sources.readers.omop.tables import specs
+from equipoise.sources.readers.omop.tables import specs, with_agreeing_times
 
 
 def read(source: Source) -> Records:
-    tables, settings = with_timestamps(source, ("_date", "_datetime")), source.settings
-    admissions, stays, notes = visits.read(tables, settings.omop)
+    stamped, settings = with_timestamps(source, ("_date", "_datetime")), source.settings
+    tables = {name: with_agreeing_times(rows) for name, rows in stamped.items()}
+    admissions, stays, deaths, notes = visits.read(tables, settings.omop)
     results, dated_results = measurements.read(tables, settings)
     treatments, given, drug_notes = drugs.read(tables, settings.omop)
     if dated_results:
@@ -32,6 +33,7 @@ def read(source: Source) -> Records:
     return Records(
         stays=judged_stays(stays, given, "patient_id", settings),
         admissions=admissions,
+        deaths=deaths,
         stays_table="visit_detail",
         admissions_table="visit_occurrence",
         measurements=linked["measurements"],

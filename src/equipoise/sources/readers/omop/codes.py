@@ -1,4 +1,4 @@
-"""ICD codes, which OMOP keeps only as the source values of conditions and procedures."""
+"""ICD codes, which OMOP keeps only as the sources of its conditions and procedures."""
 
 from collections.abc import Mapping
 
@@ -29,12 +29,17 @@ def read(tables: Mapping[str, ibis.Table], table: str) -> list[Events]:
         patient_id=rows.person_id,
         visit=optional(rows, "visit_occurrence_id", "int64"),
         time=moment(rows, "procedure" if stem == "procedure" else "condition_start"),
-        code=rows[f"{stem}_source_value"].strip().upper(),
+        code=rows[f"{stem}_source_value"].strip().upper().re_replace("^ICD[-0-9A-Z]*: *", ""),
         source=source.nullif(0),
     )
     if "concept" in tables and "vocabulary_id" in tables["concept"].columns:
-        concepts = tables["concept"].select("concept_id", "vocabulary_id")
+        concepts = tables["concept"]
+        concepts = concepts.select(
+            "concept_id", "vocabulary_id", standard=optional(concepts, "concept_code").nullif("")
+        )
         rows = rows.left_join(concepts, rows.source == concepts.concept_id)
+        is_icd = rows.vocabulary_id.startswith("ICD") & rows.standard.notnull()
+        rows = rows.mutate(code=is_icd.ifelse(rows.standard, rows.code))
     system = optional(rows, "vocabulary_id")
     is_9, is_10 = (rows.code.re_search(shape) for shape in _SHAPES[stem].values())
     rows = rows.mutate(

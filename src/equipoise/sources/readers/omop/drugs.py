@@ -6,7 +6,7 @@ import ibis
 
 from equipoise.sources.common_model_settings import OmopSettings
 from equipoise.sources.contract import Events
-from equipoise.sources.drugs import drug
+from equipoise.sources.drugs import drug, ingredients, is_false_friend
 from equipoise.sources.expressions import reason
 from equipoise.sources.names import vocabulary
 from equipoise.sources.readers.common_models.columns import decimal, optional
@@ -15,6 +15,8 @@ from equipoise.sources.readers.omop.tables import are_mostly_dates, moment
 Tables = Mapping[str, ibis.Table]
 
 _MANY_UNNAMED = 0.05
+_COUNTED = "tablet|capsule|suppositor|[0-9] ?(mg|mcg|g|meq|unt)( |$)"  # a product in pieces
+_WEIGHT = "^(mg|mcg|ug|µg|g|gm|grams?|meq|units?|unt|iu)$"
 
 
 def read(
@@ -30,6 +32,10 @@ def read(
     end = (is_dated_end & (end < start)).ifelse(start, end)
     unit = optional(rows, "dose_unit_source_value")
     quantity = decimal(optional(rows, "quantity", "float64"))
+    # Beside the unit of a tablet's strength, the quantity may count either tablets or that unit.
+    name = rows.name.lower()
+    is_counted = name.re_search(_COUNTED) & ~name.contains("ml")
+    is_unclear = (is_counted & unit.strip().lower().re_search(_WEIGHT)).fill_null(False)
     exposures = rows.select(
         patient_id=rows.person_id,
         visit=optional(rows, "visit_occurrence_id", "int64"),
@@ -38,7 +44,7 @@ def read(
         start=start,
         end=end,
         # A quantity without a unit counts tablets or vials, and conversions write 0 for unknown.
-        dose=unit.notnull().ifelse(quantity.nullif(0), ibis.null("float64")),
+        dose=(unit.notnull() & ~is_unclear).ifelse(quantity.nullif(0), ibis.null("float64")),
         unit=unit,
         route=optional(rows, "route_concept_id", "int64").cases(
             *vocabulary("omop")["routes"].items(), else_=optional(rows, "route_source_value")
@@ -60,33 +66,33 @@ def read(
             f"{unnamed:.0%} of the drug rows have only a concept id, so studies miss those drugs. "
             "Add the vocabulary's tables concept and concept_ancestor to the site."
         )
-    events = Events("drug_exposure", exposures, _ingredients_of_other_products(tables))
+    events = Events("drug_exposure", exposures, ingredients=_ingredients(tables))
     return [events], None if has_dates else best[1], notes
 
 
 def _with_names(tables: Tables) -> ibis.Table:
     """A product's name says more than its ingredient, as in `lidocaine / epinephrine`."""
-    rows, ingredients = tables["drug_exposure"], vocabulary("omop")["ingredients"]
+    rows, infused = tables["drug_exposure"], vocabulary("omop")["ingredients"]
     ids = rows.drug_concept_id
     if "concept" in tables:
         concepts = tables["concept"].filter(ibis._.concept_id != 0)
         rows = rows.left_join(concepts, ids == concepts.concept_id)
     if "concept_ancestor" in tables:
         links = tables["concept_ancestor"]
-        links = links.filter(links.ancestor_concept_id.isin(list(ingredients)))
+        links = links.filter(links.ancestor_concept_id.isin(list(infused)))
         links = links.group_by("descendant_concept_id").agg(parent=links.ancestor_concept_id.min())
         rows = rows.left_join(links, rows.drug_concept_id == links.descendant_concept_id)
     written = optional(rows, "drug_source_value")
     parent = optional(rows, "parent", "int64").fill_null(rows.drug_concept_id)
-    ingredient = parent.cases(*ingredients.items()) + (" " + written).fill_null("")
+    ingredient = parent.cases(*infused.items()) + (" " + written).fill_null("")
     unnamed = "concept " + rows.drug_concept_id.nullif(0).cast("string")
     words = written.re_search("[A-Za-z]").ifelse(written, ibis.null("string"))
     name = ibis.coalesce(optional(rows, "concept_name"), ingredient, words, unnamed, written)
     return rows.mutate(name=name)
 
 
-def _ingredients_of_other_products(tables: Tables) -> dict[str, str]:
-    """So that `metformin 500 MG` and `metformin 850 MG` are one treatment, like known drugs."""
+def _ingredients(tables: Tables) -> dict[str, list[str]]:
+    """So that `metformin 500 MG` is metformin, and a combination counts as each of its drugs."""
     concepts, links = tables.get("concept"), tables.get("concept_ancestor")
     if concepts is None or links is None or "concept_class_id" not in concepts.columns:
         return {}
@@ -99,9 +105,15 @@ def _ingredients_of_other_products(tables: Tables) -> dict[str, str]:
     pairs = pairs.join(parents, pairs.ancestor_concept_id == parents.parent)
     found = pairs.select("product", "ingredient").distinct().to_pandas()
     return {
-        product: ingredient
-        for product, ingredient in found.drop_duplicates("product", keep=False).to_numpy()
-        # A product that names a known ingredient and is still unknown is a false friend.
-        if not drug(product).known
-        and not (drug(ingredient).known and ingredient.lower() in product.lower())
+        str(product): _drugs_in(str(product), sorted(names))
+        for product, names in found.groupby("product")["ingredient"]
+        if not is_false_friend(str(product))
     }
+
+
+def _drugs_in(product: str, names: list[str]) -> list[str]:
+    """The product's own name stands for the drugs that we know, since it also tells the route."""
+    text = product if ingredients(product)[0].known else " / ".join(names)
+    known = " ".join(one.name for one in ingredients(text) if one.known)
+    others = [name for name in names if not drug(name).known and name.lower() not in known]
+    return [text, *others] if known else others or [text]

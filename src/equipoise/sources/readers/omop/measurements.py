@@ -42,12 +42,21 @@ def read(
         ),
         value=value,
         bound=optional(rows, "operator_concept_id", "int64").cases(*_BOUNDS),
-        unit=optional(rows, "unit_concept_id", "int64").cases(
-            *vocabulary("omop")["units"].items(), else_=_unlisted_unit(rows)
-        ),
+        unit=_unit(rows, value),
         dropped=no_number(value),
     )
     return [Events("measurement", results, names)], sorted({names[one] for one in dated})
+
+
+def _unit(rows: ibis.Table, value: ibis.Value) -> ibis.Value:
+    """The row's own, or else the one that its concept implies."""
+    known, ids = vocabulary("omop"), rows.measurement_concept_id
+    unit = optional(rows, "unit_concept_id", "int64").cases(
+        *known["units"].items(), else_=_unlisted_unit(rows)
+    )
+    implied = ibis.cases(*((ids.isin(some), name) for name, some in known["molar"].items()))
+    is_fraction = ids.isin(known["fractions"]) & (value <= 1)
+    return is_fraction.ifelse("fraction", unit.fill_null(implied))
 
 
 def _unlisted_unit(rows: ibis.Table) -> ibis.Value:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import ibis
 
 from equipoise.sources.contract import ColumnType, TableSpec
+from equipoise.sources.expressions import later
 from equipoise.sources.names import vocabulary
 from equipoise.sources.readers.common_models.columns import optional
 from equipoise.sources.settings import SourceSettings
@@ -15,8 +16,10 @@ _NAMES_IN_5_3 = {
     "discharge_to_concept_id": "discharged_to_concept_id",
     "admitting_source_value": "admitted_from_source_value",
 }
+_FIRST_YEAR, _LAST_YEAR = 1971, 2998  # outside them, a date stands for none
+_CLOCK = "(^|[ T])(([01]?[0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?)([.][0-9]+)? *$"
 _TYPES: Mapping[tuple[str, ...], ColumnType] = {
-    ("vocabulary_id", "concept_class_id", "_value", "_name"): "string",
+    ("vocabulary_id", "concept_class_id", "_value", "_name", "_code", "_time"): "string",
     ("_id", "_of_birth"): "int64",
 }
 
@@ -32,14 +35,14 @@ def specs(settings: SourceSettings) -> list[TableSpec]:
     results = _table(
         "measurement",
         "person_id measurement_concept_id measurement_date value_as_number",
-        "visit_occurrence_id measurement_datetime unit_concept_id unit_source_value "
-        "operator_concept_id",
+        "visit_occurrence_id measurement_datetime measurement_time unit_concept_id "
+        "unit_source_value operator_concept_id",
     )
     visits = _table(
         "visit_occurrence",
         "person_id visit_occurrence_id visit_concept_id visit_start_date visit_end_date",
         "visit_start_datetime visit_end_datetime discharged_to_concept_id "
-        "admitted_from_source_value",
+        "admitted_from_source_value visit_type_concept_id",
     )
     people = _table(
         "person",
@@ -75,7 +78,7 @@ def specs(settings: SourceSettings) -> list[TableSpec]:
             "person_id procedure_date procedure_source_value",
             "visit_occurrence_id procedure_datetime procedure_source_concept_id",
         ),
-        _table("concept", "concept_id concept_name", "vocabulary_id concept_class_id"),
+        _table("concept", "concept_id concept_name", "vocabulary_id concept_class_id concept_code"),
         _table("concept_ancestor", "ancestor_concept_id descendant_concept_id"),
     ]
 
@@ -101,6 +104,27 @@ def _table(name: str, columns: str, options: str = "") -> TableSpec:
 def _is_dated_dose(rows: ibis.Table) -> ibis.Value:
     stem = "drug_exposure_start"
     return has_only_date(optional(rows, f"{stem}_datetime"), rows[f"{stem}_date"])
+
+
+def with_agreeing_times(rows: ibis.Table) -> ibis.Table:
+    """Each `_datetime` on the day of its mandatory `_date`, unless that is the placeholder.
+
+    Conversions write a time of day without a date as 1900-01-01, or into `measurement_time`.
+    """
+    times = {}
+    for stem in (name.removesuffix("_date") for name in rows.columns if name.endswith("_date")):
+        date, stamp = rows[f"{stem}_date"], optional(rows, f"{stem}_datetime", "timestamp")
+        day = date.cast("date").cast("string") + " "
+        if f"{stem}_datetime" in rows.columns:
+            is_near = stamp.between(later(date, -24), later(date, 48))  # time zones may differ
+            is_wrong = ~is_near & date.year().between(_FIRST_YEAR, _LAST_YEAR)
+            moved = (day + stamp.cast("string").substr(11, 8)).cast("timestamp")
+            stamp = times[f"{stem}_datetime"] = is_wrong.ifelse(moved, stamp)
+        if f"{stem}_time" in rows.columns:
+            clock = rows[f"{stem}_time"].re_extract(_CLOCK, 2).nullif("")
+            is_better = clock.notnull() & (stamp.isnull() | (stamp == date))
+            times[f"{stem}_datetime"] = is_better.ifelse((day + clock).cast("timestamp"), stamp)
+    return rows.mutate(**times) if times else rows
 
 
 def moment(rows: ibis.Table, stem: str) -> ibis.Value:

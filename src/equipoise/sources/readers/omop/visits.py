@@ -12,14 +12,17 @@ from equipoise.sources.readers.common_models.stays import (
     computed_once,
     of_admitted_patients,
     stays_from_locations,
+    with_ends_from_next,
 )
 from equipoise.sources.readers.omop.tables import are_mostly_dates, is_date_only, moment
 
 Tables = Mapping[str, ibis.Table]
 
 
-def read(tables: Tables, settings: OmopSettings) -> tuple[ibis.Table, ibis.Table, list[str]]:
-    """All visits, of which those that are no admission are `dropped`; the stays; and notes."""
+def read(
+    tables: Tables, settings: OmopSettings
+) -> tuple[ibis.Table, ibis.Table, ibis.Table | None, list[str]]:
+    """All visits, of which those that are no admission are `dropped`; stays; deaths; and notes."""
     visits = tables["visit_occurrence"]
     listed = visits.filter(visits.visit_concept_id.isin(settings.admission_concepts))
     has_dates = are_mostly_dates(listed, "visit_end")
@@ -32,6 +35,7 @@ def read(tables: Tables, settings: OmopSettings) -> tuple[ibis.Table, ibis.Table
         came_to_stay=optional(visits, "admitted_from_source_value").notnull()
         & (moment(visits, "visit_end") > later(moment(visits, "visit_start"), 24)),
         outcome=optional(visits, "discharged_to_concept_id", "int64"),
+        source=optional(visits, "visit_type_concept_id", "int64"),
     )
     stays = stays_from_locations(_locations(tables, visits, settings, has_dates), ("care_unit",))
     stays = computed_once(stays, "omop_stays")
@@ -58,7 +62,8 @@ def read(tables: Tables, settings: OmopSettings) -> tuple[ibis.Table, ibis.Table
             f"{count:,} admissions have no detail in an ICU or on a ward, so each is one stay."
         )
     admissions = computed_once(_with_people(visits, tables), "omop_admissions")
-    return admissions, ibis.union(stays, whole.select(stays.columns)), notes
+    deaths = _deaths(tables["death"], visits, has_dates) if "death" in tables else None
+    return admissions, ibis.union(stays, whole.select(stays.columns)), deaths, notes
 
 
 def linked(events: ibis.Table, visits: ibis.Table) -> ibis.Table:
@@ -85,11 +90,10 @@ def _locations(
     details = tables["visit_detail"]
     if "care_site" in tables and "care_site_id" in details.columns:
         details = details.left_join(tables["care_site"], "care_site_id")
-    owners = visits.select("patient_id", "admission_id")
+    owners = visits.select("patient_id", "admission_id", left="discharged")
     rows = details.join(owners, details.visit_occurrence_id == owners.admission_id)
-    return rows.select(
-        "patient_id",
-        "admission_id",
+    locations = rows.select(
+        *("patient_id", "admission_id", "left"),
         admitted=moment(rows, "visit_detail_start"),
         discharged=_end(rows, "visit_detail_end", has_dates),
         setting=ibis.cases(
@@ -98,24 +102,23 @@ def _locations(
         ),
         care_unit=optional(rows, "care_site_name"),
     )
+    return with_ends_from_next(locations)
+
+
+def _deaths(deaths: ibis.Table, visits: ibis.Table, has_dates: bool) -> ibis.Table:
+    """A visit of whole days ends at midnight, and a death on the next day is not in it."""
+    time = moment(deaths, "death")
+    if has_dates:
+        time = is_date_only(deaths, "death").ifelse(later(time, 24 - 1 / 3600), time)
+    seen = visits.group_by("patient_id").aggregate(last_seen=visits.admitted.max())
+    rows = deaths.select(patient_id=deaths.person_id, death_time=time).left_join(seen, "patient_id")
+    return rows.select("patient_id", "death_time", "last_seen")
 
 
 def _with_people(visits: ibis.Table, tables: Tables) -> ibis.Table:
     ids, people = vocabulary("omop"), tables["person"]
     rows = visits.left_join(people, visits.patient_id == people.person_id)
-    died, death_time = rows.outcome.nullif(0) == ids["patient_died"], ibis.null("timestamp")
-    if "death" in tables:
-        deaths = tables["death"]
-        first = moment(deaths, "death")
-        last = is_date_only(deaths, "death").ifelse(later(first, 24 - 1 / 3600), first)
-        deaths = deaths.group_by(deceased=deaths.person_id).agg(first=first.min(), last=last.min())
-        rows = rows.left_join(deaths, rows.patient_id == deaths.deceased)
-        is_during = (rows["first"] <= rows.discharged) & (rows["last"] >= rows.admitted)
-        is_during &= (rows["first"] < rows.discharged) | (rows["first"] == rows["last"])
-        died = died.fill_null(False) | is_during.fill_null(False)
-        death_time = (is_during & (rows["last"] > rows.discharged)).ifelse(
-            rows.discharged, rows["last"]
-        )
+    is_open = (rows.source == ids["still_patient"]) | (rows.outcome == ids["still_patient"])
     # Without a month of birth, the age is the one reached in that year.
     month, day = (
         optional(rows, f"{part}_of_birth", "int64").fill_null(1) for part in ("month", "day")
@@ -129,7 +132,8 @@ def _with_people(visits: ibis.Table, tables: Tables) -> ibis.Table:
         *("patient_id", "admission_id", "admitted", "discharged", "dropped"),
         age=rows.admitted.year() - rows.year_of_birth - is_before.ifelse(1, 0),
         sex=rows.gender_concept_id.cases(*ids["sexes"].items()),
-        died=died,
-        death_time=death_time,
+        died=rows.outcome.nullif(0) == ids["patient_died"],
+        _open=is_open,
+        _transferred=rows.outcome.isin(ids["hospitals"]),
         ethnicity=is_hispanic.ifelse("Hispanic", race),
     )
