@@ -18,6 +18,7 @@ class TreatmentRecords:
 def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) -> TreatmentRecords:
     """The records of a class of treatments, or of one treatment, in the given stays.
 
+    A treatment belongs to the patient: one that runs across a transfer has a record in each stay.
     A site's orders are used only if it has no administrations of the treatment. A site that
     has neither, or a hospital that charts no infusions, says nothing about who was treated.
     """
@@ -26,8 +27,9 @@ def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) ->
         (treatments.treatment_class == wanted) | (treatments.treatment.lower() == wanted),
         treatments.stay.notnull(),
     )
-    columns = ["stay", "kind", "start", "end", "dose", "norepinephrine_rate"]
-    records = rows.select(columns).to_pandas().astype({"stay": "int64"})
+    columns = ["stay", "start", "end", "dose", "norepinephrine_rate"]
+    records = rows.select(*columns, "treatment", "kind").to_pandas().astype({"stay": "int64"})
+    records = pd.concat([records, _carried(records, stays)])
     records = records.merge(stays[["stay", "site", "admitted"]], on="stay")
     given = records["kind"] == "given"
     charting_sites = records.loc[given, "site"].unique()
@@ -39,11 +41,33 @@ def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) ->
     recorded = stays["site"].isin(records["site"].unique()) & (
         stays["records_infusions"] | ~stays["site"].isin(charting_sites)
     )
-    columns.remove("kind")
     return TreatmentRecords(
         records[columns].sort_values(columns, ignore_index=True),
         pd.Index(stays.loc[recorded, "stay"]),
     )
+
+
+def _carried(records: pd.DataFrame, stays: pd.DataFrame) -> pd.DataFrame:
+    """A copy of each record for every other stay of its hospital spell during which it ran."""
+    if "spell" not in stays:
+        return records[:0]
+    spans = stays.loc[stays.duplicated("spell", keep=False), ["stay", "spell", "admitted"]]
+    own = records.merge(spans, on="stay")
+    pairs = own.merge(spans.join(stays["discharged"]), on="spell", suffixes=("_own", ""))
+    overlaps = (hours_after(pairs["end"], pairs["admitted"]) > 0) & (
+        hours_after(pairs["start"], pairs["discharged"]) < 0
+    )
+    # Stays that begin together each have a clock of their own.
+    carried = pairs[overlaps & (pairs["admitted"] != pairs["admitted_own"])]
+    # Some sources chart it again in the next stay, which must not double the rate.
+    there = carried.reset_index().merge(
+        own, on=["stay", "treatment", "kind"], suffixes=("", "_too")
+    )
+    again = there[(there["end_too"] > there["start"]) & (there["start_too"] < there["end"])]
+    taken_over = again.groupby("index")["start_too"].min().reindex(carried.index)
+    carried = carried.assign(end=carried["end"].clip(upper=taken_over))
+    is_left = taken_over.isna() | (carried["end"] > carried[["start", "admitted"]].max(axis=1))
+    return carried.loc[is_left, records.columns]
 
 
 def hours_after(times: pd.Series, origin: pd.Series) -> pd.Series:
