@@ -17,6 +17,7 @@ _COLUMNS = [
 _CUTS_NOTHING = {
     *("site", "stay", "stay_id", "admission", "admission_id", "patient", "patient_id", "person"),
     *("admitted", "discharged", "follow_up", "comfort_care", "died", "death_time"),
+    *("spell", "dated", "still_admitted", "deaths_known_until"),
 }
 
 
@@ -37,7 +38,8 @@ def select_cohort(
     onset = stays["stay"].map(given.records.groupby("stay")["start"].min()).astype(float)
     length = hours_after(stays["discharged"], stays["admitted"])
     recorded = stays["follow_up"] + settings.silence
-    limits = pd.concat([length, recorded, stays["comfort_care"]], axis=1).astype(float)
+    alive = hours_after(stays.get("death_time", np.nan), stays["admitted"])
+    limits = pd.concat([length, recorded, alive, stays["comfort_care"]], axis=1).astype(float)
     followed = limits.min(axis=1)
     rows = stays.assign(
         source=stays["site"],

@@ -54,7 +54,10 @@ def listed_records(
     records = records.sort_values(columns, ignore_index=True)
     if settings.window_hours is None:
         return records
-    delay = records["start"] - records.groupby("admission")["start"].transform("min")
+    # A drug from home does not open the window before the admission.
+    arrived = records["admission"].map(admissions.set_index("admission")["admitted"])
+    first = records.groupby("admission")["start"].transform("min").clip(lower=arrived)
+    delay = records["start"] - first
     return records[~(delay > settings.window_hours)]
 
 

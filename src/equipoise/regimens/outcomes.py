@@ -45,6 +45,6 @@ def follow(
         value = column_outcome(first, outcome, "treatment_variation.prognosis.outcome")
         value = value.mask(died_in_hospital(first) & settings.survivors_only)
         # How long a column's outcome was watched for is not in the records.
-        follow_up = (first["discharged"] - first["treated"]) / 24
+        follow_up = (first["discharged"] - first["treated"].clip(lower=first["admitted"])) / 24
         follow_up = follow_up if outcome == "died" else follow_up * np.nan
     return pd.DataFrame({"value": value, "follow_up": follow_up})

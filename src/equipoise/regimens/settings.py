@@ -26,7 +26,7 @@ Code = Annotated[
     AfterValidator(lambda code: code.replace(".", "")),
 ]
 
-_KNOWN_AFTERWARDS = {"died", "death_time", "discharged"}
+_KNOWN_AFTERWARDS = {"died", "death_time", "discharged", "still_admitted", "deaths_known_until"}
 
 
 class CodeList(Settings):
