@@ -16,7 +16,7 @@ OUTLIVED = "kept without a death that later care contradicts"
 NOT_ALIVE = "kept as a death, although discharged alive after it"
 NOT_IN_HOSPITAL = "kept without its outcome, since the death came long after discharge"
 
-_DAY = 86_400  # seconds
+DAY = 86_400  # seconds
 _AFTERMATH = 48  # hours in which an account may still be opened, as for an organ donor
 _LATE_RECORDS = 60 * 24  # OHDSI's convention: care for longer than this disproves a death
 _FEWEST_DATES = 5
@@ -50,10 +50,10 @@ def _are_dates(deaths: pd.DataFrame, admissions: pd.DataFrame, zone: str | None)
     """
     times = deaths["death_time"]
     left = deaths["patient_id"].map(admissions.groupby("patient_id")["discharged"].max())
-    at_home = times[times > left.astype(float) + _DAY].drop_duplicates()
-    shared = (at_home % _DAY).value_counts()
+    at_home = times[times > left.astype(float) + DAY].drop_duplicates()
+    shared = (at_home % DAY).value_counts()
     midnights = shared.index[shared >= max(_FEWEST_DATES, len(at_home) / 5)]
-    is_date = (times % _DAY).isin([0, *midnights])
+    is_date = (times % DAY).isin([0, *midnights])
     if zone is not None:
         local = pd.to_datetime(times.round(), unit="s", utc=True, errors="coerce")
         local = local.dt.tz_convert(zone).dt.tz_localize(None)
@@ -100,11 +100,12 @@ def died_in_spell(admissions: pd.DataFrame, lists_all: bool, remark: Remark) -> 
     flagged = said.fillna(False).astype(bool)
     outlived = flagged & (came_back > _AFTERMATH)
     doubtful = flagged & ~outlived & (delay > _AFTERMATH) & ~is_open
-    is_dead = (delay <= 24 * is_open) | (flagged & ~outlived & ~doubtful)
+    may_stay_on = is_open | (admissions["_ends_on_date"] & said.isna())
+    is_dead = (delay <= 0) | (may_stay_on & (delay < 24)) | (flagged & ~outlived & ~doubtful)
     is_dead = is_dead.groupby(spells).transform("any")
 
     # Where no outcome is recorded, those known to have lived on would pass for everybody.
-    lived_on = ((came_back > 0) | (delay > 24)) & (said.notna().any() or lists_all)
+    lived_on = ((came_back > 0) | ((delay > 24) & ~is_open)) & (said.notna().any() or lists_all)
     is_alive = (~said.fillna(not lists_all).astype(bool) & ~is_open) | (lived_on & ~doubtful)
     last = admissions.sort_values(["discharged", "admission"]).drop_duplicates("spell", keep="last")
     is_alive = spells.map(is_alive[last.index].set_axis(last["spell"]))

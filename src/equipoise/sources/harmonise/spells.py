@@ -14,7 +14,7 @@ from equipoise.sources.harmonise.workspace import Workspace, scan
 
 _TRANSFER_HOURS = 6
 _NAMED_TRANSFER_HOURS = 24  # where the source says that the patient left for another hospital
-_WORKING = ["_open", "_transferred", "_endless"]
+_WORKING = ["_open", "_transferred", "_endless", "_ends_on_date"]
 
 
 def settle(
@@ -32,7 +32,7 @@ def settle(
                 SELECT admission, stay, time FROM {scan(measurements)} WHERE reason IS NULL
                 UNION ALL
                 SELECT admission, stay, CASE WHEN kind = 'given' THEN "end" ELSE start END
-                FROM {scan(treatments)} WHERE reason IS NULL AND NOT is_far)
+                FROM {scan(treatments)} WHERE reason IS NULL AND is_far IS NOT TRUE)
             GROUP BY ALL""").to_pandas()
         stays = _ended(stays, "stay", last)
         ends = stays[["admission", "discharged"]].rename(columns={"discharged": "time"})

@@ -9,7 +9,7 @@ import pandas as pd
 from equipoise.errors import InputError
 from equipoise.sources.contract import Records
 from equipoise.sources.harmonise.cells import Clock
-from equipoise.sources.harmonise.deaths import recorded_deaths
+from equipoise.sources.harmonise.deaths import DAY, recorded_deaths
 from equipoise.sources.harmonise.stay_rows import TIMES, finish, load
 from equipoise.sources.harmonise.workspace import Workspace
 
@@ -72,6 +72,8 @@ def read_population(
         site=site,
         admission=first.admission + np.arange(len(admissions)),
         patient=first.patient + pd.factorize(admissions["patient_id"])[0],
+        _ends_on_date=(admissions["discharged"] % DAY == 0)
+        & (clock.has_timestamps and records.deaths is None),
         dated=not records.times_from_stay and _share_a_clock(admissions, clock),
     )
     stays = _with_admission_columns(stays, admissions)

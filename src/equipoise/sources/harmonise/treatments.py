@@ -177,7 +177,8 @@ def _converted(linked: str) -> str:
     lightest, heaviest = concept("weight").range or (0, 0)
     return f"""
         SELECT admission, stay, name AS treatment, treatment_class,
-            CASE WHEN is_order THEN 'ordered' ELSE 'given' END AS kind, time AS start,
+            CASE WHEN is_order THEN 'ordered' WHEN act <> 'withheld' THEN 'given' END AS kind,
+            time AS start,
             coalesce(until, time) AS "end",
             CASE WHEN NOT is_mixed THEN nullif(dose, 0) END AS dose, common_unit AS unit,
             way AS route,

@@ -5,8 +5,8 @@ hematocrit: {label: Haematocrit, unit: "%", range: [5, 75], normal: 42, referenc
 platelets: {label: Platelets, unit: 10³/µL, range: [0, 2000], normal: 250, reference: [150, 400], aliases: [plt, platelet_count, platelets_x_1000]}
 rbc: {label: Red cells, unit: 10⁶/µL, range: [0.3, 10], normal: 4.7, reference: [4, 6], units: {M/µL: 1, 10^6/µL: 1, 10*6/µL: 1, 10^12/L: 1, 10*12/L: 1, T/L: 1}, aliases: [red_blood_cells]}
 mcv: {label: MCV, unit: fL, range: [40, 160], normal: 90, reference: [80, 100], units: {µm3: 1}}
-mch: {label: MCH, unit: pg, range: [10, 60], normal: 30, reference: [26, 34]}
-mchc: {label: MCHC, unit: g/dL, range: [20, 45], normal: 34, reference: [31, 37], units: {"%": 1}}
+mch: {label: MCH, unit: pg, range: [10, 60], normal: 30, reference: [26, 34], units: {fmol: 16.11, amol: 0.01611}}
+mchc: {label: MCHC, unit: g/dL, range: [20, 45], normal: 34, reference: [31, 37], units: {"%": 1, mmol/L: 1.611}}
 rdw: {label: RDW, unit: "%", range: [5, 45], normal: 13, reference: [10.5, 15.5]}
 inr: {label: INR, unit: ratio, range: [0.5, 15], normal: 1, reference: [0.8, 1.2], aliases: [pt_inr, inr_pt]}
 pt: {label: Prothrombin time, unit: s, range: [1, 200], normal: 12, reference: [9.4, 13.5]}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import ibis
 
 from equipoise.sources.contract import NOT_ASKED_FOR, Events
-from equipoise.sources.expressions import later, reason
+from equipoise.sources.expressions import later, of_specimen, reason
 from equipoise.sources.readers.common_models.columns import decimal, optional
 from equipoise.sources.written import no_number, result
 
@@ -13,7 +13,6 @@ from equipoise.sources.written import no_number, result
 _OWN_UNITS = (("calcium_ionized", "mg/dL"), ("troponin_i", "ng/L"), ("troponin_t", "ng/L"))
 _LINE = "(^|[^a-z])(arterial|art|abp|a-?line|invasive)([^a-z]|$)"
 _NO_LINE = "non.?invasive|cuff|nibp|mean arterial (blood )?pressure"
-_BLOOD = "blood|plasma|serum|arterial|venous|capillary|^(other|unknown|missing|na|none|)$"
 _URINE = "urin|urethral|nephrostomy|urostomy|suprapubic"
 
 
@@ -98,11 +97,9 @@ def _labs(rows: ibis.Table, delay: float) -> ibis.Table:
     written = optional(rows, "lab_value").cast("string")
     read = result(written, decimal(rows.lab_value_numeric))
     unit = optional(rows, "reference_unit").strip().nullif("")
-    fluid, name = optional(rows, "lab_specimen_category").strip().lower(), rows.lab_category
-    is_named = fluid.re_search(_BLOOD) | name.lower().contains(fluid)
     return rows.select(
         admission_id=rows.hospitalization_id,
-        concept=is_named.fill_null(True).ifelse(name, name + " " + fluid),
+        concept=of_specimen(rows.lab_category, optional(rows, "lab_specimen_category")),
         time=drawn.fill_null(rows.lab_result_dttm),
         available=rows.lab_result_dttm.fill_null(later(drawn, delay)),
         **read,
