@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 from tests.sources.native_sites import Result, eicu, write
 
+from equipoise.sources.harmonise.deaths import NOT_ALIVE
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
@@ -114,3 +116,24 @@ def test_comfort_care(site):
 
 def test_text_attributes_are_strings(site):
     assert "object" not in set(site.stays.dtypes.astype(str))
+
+
+def test_a_death_in_the_unit_pressures_by_label_and_more_catheters(tmp_path):
+    tables = eicu()
+    tables["patient"]["unitdischargestatus"] = ["Alive", "Alive", "Expired", "Expired"]
+    tables["nurseCharting"] = tables["nurseCharting"][2:4].assign(
+        nursingchartcelltypevallabel=["MAP (mmHg)", "Arterial Line MAP (mmHg)"],
+        nursingchartvalue=["51", "52"],
+    )
+    tables["intakeOutput"] = tables["intakeOutput"][:2].assign(
+        celllabel=["Intermittent/Straight Cath (mL)", "Condom Catheter"]
+    )
+    site = Result(write(tmp_path, tables))
+    assert site.admissions.loc[["2", "3"], ["died", "death_time"]].to_numpy().tolist() == [
+        [True, 10],
+        [True, 10],
+    ]
+    assert site.count("patient (hospital admissions)", NOT_ALIVE) == 1
+    assert sorted(site.values("map")) == [51, 52, 70, 77]
+    assert site.values("map_arterial") == [52, 70]
+    assert site.values("urine") == [100, 50]

@@ -1,6 +1,6 @@
 import pytest
 from tests.sources.common_model_sites import meds
-from tests.sources.native_sites import Result, at, settings, table
+from tests.sources.native_sites import Result, at, settings, table, write
 
 from equipoise.errors import InputError
 
@@ -72,3 +72,17 @@ def test_another_data_sets_codes_need_a_map(tmp_path):
     assert site.events("treatments", treatment="norepinephrine")["start"].tolist() == [9]
     with pytest.raises(InputError, match=r"lacks \{treatment\}"):
         settings(meds_codes=codes | {"given": ["DRUG"]})
+
+
+def test_an_early_release_with_columns_for_route_and_unit_and_no_discharge_yet(tmp_path):
+    events = [
+        (at(0), "HOSPITAL_ADMISSION//URGENT"), (at(1), "ICU_ADMISSION//MICU"),
+        (at(2), "MEDICATION//START//Methotrexate", None, "IT"),
+        (at(3), "INFUSION_START//229709", 20.0, None, "ng/kg/min"),
+        (at(9), "INFUSION_END//229709", 1.0, None, "mg"),
+    ]  # fmt: skip
+    rows = table("time code numeric_value route unit", events, patient_id=1)
+    site = Result(write(tmp_path, {"data": rows}))
+    found = site.events("treatments").set_index("treatment")["norepinephrine_rate"].fillna(0)
+    assert found.to_dict() == pytest.approx({"intrathecal methotrexate": 0, "angiotensin ii": 0.2})
+    assert site.stays[["discharged", "still_admitted"]].to_numpy().tolist() == [[9, True]]

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from tests.sources.native_sites import Result, mimic_iv, write
+from tests.sources.native_sites import Result, at, mimic_iv, write
 
 
 @pytest.fixture(scope="module")
@@ -145,3 +145,13 @@ def test_release_1_with_any_order_of_rows_and_columns(site, tmp_path):
     tables["core/patients"] = tables.pop("hosp/patients")
     tables["core/admissions"] = tables.pop("hosp/admissions").rename(columns={"race": "ethnicity"})
     Result(write(tmp_path / "site", tables)).assert_same_as(site)
+
+
+def test_neither_a_collection_nor_a_drain_nor_unmatched_irrigant_is_urine(tmp_path):
+    tables = mimic_iv()
+    tables["hosp/d_labitems"].loc[0] = (51108, "Urine Volume", "Urine")
+    tables["hosp/labevents"] = tables["hosp/labevents"][1:2].assign(itemid=51108, valueuom="mL")
+    tables["icu/outputevents"] = tables["icu/outputevents"].assign(
+        itemid=[226559, 227489, 227488, 40086], charttime=[at(35), at(35), at(34), at(36)]
+    )
+    assert Result(write(tmp_path, tables)).values("urine") == [100]
