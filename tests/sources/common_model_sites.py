@@ -4,6 +4,7 @@
 
 from datetime import datetime
 
+import pandas as pd
 from tests.sources.native_sites import at, table
 
 BIG = -(2**62) - 1  # an id that a float would round
@@ -173,6 +174,128 @@ def omop():
             [(1321341, 101), (1343916, 102), (1135766, 103), (1507835, 104), (205, 105)],
         ),
     }  # fmt: skip
+
+
+def filled_clif():
+    """The same site, with what hospitals make of the format."""
+    tables, own = clif(), {"hospitalization_id": "h1"}
+    spells = [
+        ("p1", "h1", 0, 60, "Acute Care Hospital"), ("p1", "h3", 75, 90, "Expired"),
+        ("p2", "h2", 0, 9, "Missing"), ("p3", "h4", 0, 9, "still_admitted"), ("p4", "h5", 0, None),
+    ]  # fmt: skip
+    tables["clif_hospitalization"] = table(
+        "patient_id hospitalization_id admission_dttm discharge_dttm discharge_category",
+        [
+            (who, key, at(first), last and at(last), *rest)
+            for who, key, first, last, *rest in spells
+        ],
+        age_at_admission=60,
+    )
+    tables["clif_patient"] = table(
+        "patient_id", [(f"p{n}",) for n in range(1, 5)], sex_category="Male"
+    )
+    for name, changes in (("adt", {"out_dttm": None}), ("vitals", {"recorded_dttm": at(7)})):
+        rows = tables[f"clif_{name}"]
+        tables[f"clif_{name}"] = pd.concat(
+            [rows, rows[-1:].assign(hospitalization_id="h5", **changes)]
+        )
+    tables["clif_labs"] = table(
+        "lab_category lab_value_numeric lab_specimen_category",
+        [("creatinine", 1.0, "plasma_blood"), ("creatinine", 1.1), ("creatinine", 25.0, "urine")],
+        lab_result_dttm=at(12),
+        **own,
+    )
+    tables["clif_output"] = table(
+        "output_group output_value output_unit output_name",
+        [
+            ("urine", 120.0, "mL"),
+            ("urine", 2.0, "occurrences"),
+            ("drains", 50.0, "mL"),
+            ("urine", 3100.0, "mL", "CBI out"),
+        ],
+        recorded_dttm=at(12),
+        **own,
+    )
+    tables["clif_medication_admin_continuous"] = table(
+        "admin_dttm med_category mar_action_category med_dose",
+        [
+            (at(12), "dopamine", "New Bag", 5.0),
+            (at(13), "dopamine", "Rate/Dose Verify", 5.0),
+            (at(30), "dopamine", "Stopped", 5.0),
+            (at(12), "sodium_chloride", "start", 75.0),
+        ],
+        med_dose_unit="mcg/kg/min",
+        **own,
+    )
+    tables["clif_medication_admin_intermittent"] = table(
+        "med_category mar_action_category",
+        [("ceftolozane_tazobactam", "New Bag"), ("polymyxin_b", "given"), ("cefepime", "Refused")],
+        admin_dttm=at(12),
+        med_dose=1.0,
+        med_dose_unit="g",
+        **own,
+    )
+    return tables
+
+
+def filled_omop():
+    """The same site, with what hospitals make of the format."""
+    tables, own = omop(), {"person_id": 1, "visit_occurrence_id": BIG}
+    tables["visit_detail"]["visit_detail_concept_id"] = [9201, 581379, 581379]
+    tables["visit_occurrence"]["visit_type_concept_id"] = [32817, 32817, 32220, 32817]
+    # Person 1 is seen in a clinic long after the first of these.
+    visits = tables["visit_occurrence"]
+    visits.loc[1, ["visit_start_datetime", "visit_start_date"]] = at(9000), at(9000).date()
+    tables["death"] = table("person_id death_date", [(1, at(30).date()), (1, at(9600).date())])
+    tables["measurement"] = table(
+        "measurement_concept_id value_as_number unit_concept_id measurement_datetime measurement_time",
+        [
+            (21490872, 80.0, 8541, datetime(1900, 1, 1, 11)),
+            (21490852, 60.0, 8876, None, "9:30:00"),
+            (3020564, 176.8, None, at(12)),
+            (42869588, 0.3, None, at(12)),
+            (3027315, 38.0, 8876, at(12)),
+            (40762531, 1900.0, 710189, at(12)),
+            (40762530, 21.0, 8753, at(12)),
+        ],
+        measurement_date=at(0).date(),
+        **own,
+    )
+    products = [
+        (1, "methotrexate 25 MG/ML Injectable Solution", 12, "mg", 4217202, []),
+        (2, "phenylephrine 0.1 MG/ML Prefilled Syringe", None, None, None, []),
+        (3, "prednisone 50 MG Oral Tablet", 2, "mg", None, []),
+        (4, "glipizide 5 MG / metformin 500 MG Oral Tablet", 1, "TAB", None, [11, 12]),
+        (5, "amoxicillin 875 MG / clavulanate 125 MG Oral Tablet", 1, "TAB", None, [13, 14]),
+    ]
+    tables["drug_exposure"] = table(
+        "drug_concept_id quantity dose_unit_source_value route_concept_id",
+        [(key, *rest) for key, _, *rest, _ in products],
+        drug_type_concept_id=32818,
+        drug_exposure_start_datetime=at(12),
+        drug_exposure_start_date=at(12).date(),
+        **own,
+    )
+    parts = enumerate(["glipizide", "metformin", "amoxicillin", "clavulanate"], 11)
+    tables["concept"] = table(
+        "concept_id concept_name vocabulary_id concept_class_id concept_code",
+        [
+            *(product[:2] for product in products),
+            *((*part, "RxNorm", "Ingredient") for part in parts),
+            (21, "Lymphoma", "ICD10CM", None, "C83.30"),
+        ],
+    )
+    tables["concept_ancestor"] = table(
+        "ancestor_concept_id descendant_concept_id",
+        [(part, product[0]) for product in products for part in product[-1]],
+    )
+    tables["condition_occurrence"] = table(
+        "condition_source_value condition_source_concept_id",
+        [("551", 21), ("ICD10CM:I10", 0)],
+        condition_start_date=at(1).date(),
+        **own,
+    )
+    return tables
 
 
 def meds():

@@ -46,6 +46,8 @@ def charted(tmp_path_factory):
         *points("a", "ventilation", range(0, 25, 6), 1, None), *points("a", "ventilation", [27], 0, None),
         *points("a", "cefepime", range(0, 25, 8), None, None),
         *points("a", "heparin", range(0, 25, 8), 5000, None),
+        *points("b", "insulin", [0, 8], 2, "units/h"), *points("b", "insulin", [3], 10, "units"),
+        *points("b", "insulin", [12], 0, "units/h"),
         *points("a", "sepsis", [7], None, None), *points("b", "sepsis", [9], None, None),
         *points("b", "vasopressin", [399], 0.04, "units/min"),
         ("d", "phenylephrine", 1, None, 100, "mcg"), ("d", "phenylephrine", 2, 2.02, 0.2, "mg"),
@@ -69,6 +71,7 @@ def charted(tmp_path_factory):
         ("b", "norepinephrine", [[10, 15]]),
         ("c", "norepinephrine", [[5, 20]]),  # a stop and a new rate at one moment
         ("a", "ventilation", [[0, 27]]),
+        ("b", "insulin", [[0, 12]]),  # with a bolus on top
         ("b", "vasopressin", [[399, 400]]),  # not past the discharge
         ("d", "phenylephrine", [[20, 36]]),  # a bag and a slow dose, but no push
         ("d", "epinephrine", []),

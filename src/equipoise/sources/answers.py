@@ -28,8 +28,8 @@ def yes_or_no(cells: pd.Series, where: str, of_death: bool = False) -> pd.Series
         example = f", such as {counts.idxmax()!r:.40}" if counts.max() > 1 else ""
         raise InputError(
             f"{where} must hold yes and no, but {len(unread):,} of its {labels.count():,} labels "
-            f"are neither{example}. Write them as 1 and 0, or say what they mean under `values` "
-            "in data_engineering.plain.tables."
+            f"are neither{example}. Correct them or, for a plain table, say what they mean under "
+            "`values` in data_engineering.plain.tables."
         )
     return answers
 

@@ -1,9 +1,10 @@
 import pytest
-from tests.sources.common_model_sites import clif, meds, omop, plain
+from tests.sources.common_model_sites import clif, filled_clif, filled_omop, meds, omop, plain
 from tests.sources.native_sites import Result, eicu, mimic_iii, mimic_iv, write
 
 SITES = {"mimic_iii": mimic_iii, "mimic_iv": mimic_iv, "eicu": eicu}
 SITES |= {"clif": clif, "omop": omop, "meds": meds, "plain": plain}
+SITES |= {"filled_clif": filled_clif, "filled_omop": filled_omop}
 
 
 @pytest.fixture(scope="session", params=SITES)

@@ -1,7 +1,6 @@
-import pandas as pd
 import pytest
-from tests.sources.common_model_sites import clif
-from tests.sources.native_sites import Result, at, table, write
+from tests.sources.common_model_sites import clif, filled_clif
+from tests.sources.native_sites import Result, write
 
 from equipoise.errors import InputError
 
@@ -76,64 +75,7 @@ def test_a_missing_table_or_a_column_without_times_is_named(tmp_path):
 
 @pytest.fixture(scope="module")
 def as_hospitals_fill_it(tmp_path_factory):
-    tables, own = clif(), {"hospitalization_id": "h1"}
-    spells = [
-        ("p1", "h1", 0, 60, "Acute Care Hospital"), ("p1", "h3", 75, 90, "Expired"),
-        ("p2", "h2", 0, 9, "Missing"), ("p3", "h4", 0, 9, "still_admitted"), ("p4", "h5", 0, None),
-    ]  # fmt: skip
-    tables["clif_hospitalization"] = table(
-        "patient_id hospitalization_id admission_dttm discharge_dttm discharge_category",
-        [
-            (who, key, at(first), last and at(last), *rest)
-            for who, key, first, last, *rest in spells
-        ],
-        age_at_admission=60,
-    )
-    tables["clif_patient"] = table(
-        "patient_id", [(f"p{n}",) for n in range(1, 5)], sex_category="Male"
-    )
-    for name, changes in (("adt", {"out_dttm": None}), ("vitals", {"recorded_dttm": at(7)})):
-        rows = tables[f"clif_{name}"]
-        tables[f"clif_{name}"] = pd.concat(
-            [rows, rows[-1:].assign(hospitalization_id="h5", **changes)]
-        )
-    tables["clif_labs"] = table(
-        "lab_category lab_value_numeric lab_specimen_category",
-        [("creatinine", 1.0, "plasma_blood"), ("creatinine", 1.1), ("creatinine", 25.0, "urine")],
-        lab_result_dttm=at(12),
-        **own,
-    )
-    tables["clif_output"] = table(
-        "output_group output_value output_unit output_name",
-        [
-            ("urine", 120.0, "mL"),
-            ("urine", 2.0, "occurrences"),
-            ("drains", 50.0, "mL"),
-            ("urine", 3100.0, "mL", "CBI out"),
-        ],
-        recorded_dttm=at(12),
-        **own,
-    )
-    tables["clif_medication_admin_continuous"] = table(
-        "admin_dttm med_category mar_action_category med_dose",
-        [
-            (at(12), "dopamine", "New Bag", 5.0),
-            (at(13), "dopamine", "Rate/Dose Verify", 5.0),
-            (at(30), "dopamine", "Stopped", 5.0),
-            (at(12), "sodium_chloride", "start", 75.0),
-        ],
-        med_dose_unit="mcg/kg/min",
-        **own,
-    )
-    tables["clif_medication_admin_intermittent"] = table(
-        "med_category mar_action_category",
-        [("ceftolozane_tazobactam", "New Bag"), ("polymyxin_b", "given"), ("cefepime", "Refused")],
-        admin_dttm=at(12),
-        med_dose=1.0,
-        med_dose_unit="g",
-        **own,
-    )
-    return Result(write(tmp_path_factory.mktemp("filled"), tables))
+    return Result(write(tmp_path_factory.mktemp("filled"), filled_clif()))
 
 
 def test_a_missing_or_open_outcome_is_unknown_and_a_transfer_goes_on(as_hospitals_fill_it):
@@ -154,3 +96,10 @@ def test_a_sites_own_actions(as_hospitals_fill_it):
     assert dopamine[["start", "end"]].to_numpy().tolist() == [[12, 13], [13, 30]]
     antibiotics = as_hospitals_fill_it.events("treatments", treatment_class="antibiotic")
     assert antibiotics["treatment"].tolist() == ["ceftolozane-tazobactam", "polymyxin b"]
+
+
+def test_a_frequent_discharge_category_that_clif_lacks_is_not_taken_for_alive(tmp_path):
+    tables = filled_clif()
+    tables["clif_hospitalization"]["discharge_category"] = ["Home", "Home", "EXP", "EXP", None]
+    with pytest.raises(InputError, match=r"hospitalization.*'exp'"):
+        Result(write(tmp_path, tables))

@@ -1,11 +1,10 @@
 # ruff: noqa: E501
 
-from datetime import datetime
 
 import pandas as pd
 import pytest
-from tests.sources.common_model_sites import BIG, day, omop
-from tests.sources.native_sites import Result, at, settings, table, write
+from tests.sources.common_model_sites import BIG, day, filled_omop, omop
+from tests.sources.native_sites import Result, at, settings, write
 
 from equipoise.sources.readers.omop.tables import measured_concepts
 
@@ -85,62 +84,7 @@ def test_a_site_with_only_the_mandatory_dates_is_kept_out_of_hourly_studies(tmp_
 
 @pytest.fixture(scope="module")
 def as_hospitals_fill_it(tmp_path_factory):
-    tables, own = omop(), {"person_id": 1, "visit_occurrence_id": BIG}
-    tables["visit_detail"]["visit_detail_concept_id"] = [9201, 581379, 581379]
-    tables["visit_occurrence"]["visit_type_concept_id"] = [32817, 32817, 32220, 32817]
-    # Person 1 is seen in a clinic long after the first of these.
-    visits = tables["visit_occurrence"]
-    visits.loc[1, ["visit_start_datetime", "visit_start_date"]] = at(9000), at(9000).date()
-    tables["death"] = table("person_id death_date", [(1, at(30).date()), (1, at(9600).date())])
-    tables["measurement"] = table(
-        "measurement_concept_id value_as_number unit_concept_id measurement_datetime measurement_time",
-        [
-            (21490872, 80.0, 8541, datetime(1900, 1, 1, 11)),
-            (21490852, 60.0, 8876, None, "9:30:00"),
-            (3020564, 176.8, None, at(12)),
-            (42869588, 0.3, None, at(12)),
-            (3027315, 38.0, 8876, at(12)),
-            (40762531, 1900.0, 710189, at(12)),
-            (40762530, 21.0, 8753, at(12)),
-        ],
-        measurement_date=at(0).date(),
-        **own,
-    )
-    products = [
-        (1, "methotrexate 25 MG/ML Injectable Solution", 12, "mg", 4217202, []),
-        (2, "phenylephrine 0.1 MG/ML Prefilled Syringe", None, None, None, []),
-        (3, "prednisone 50 MG Oral Tablet", 2, "mg", None, []),
-        (4, "glipizide 5 MG / metformin 500 MG Oral Tablet", 1, "TAB", None, [11, 12]),
-        (5, "amoxicillin 875 MG / clavulanate 125 MG Oral Tablet", 1, "TAB", None, [13, 14]),
-    ]
-    tables["drug_exposure"] = table(
-        "drug_concept_id quantity dose_unit_source_value route_concept_id",
-        [(key, *rest) for key, _, *rest, _ in products],
-        drug_type_concept_id=32818,
-        drug_exposure_start_datetime=at(12),
-        drug_exposure_start_date=at(12).date(),
-        **own,
-    )
-    parts = enumerate(["glipizide", "metformin", "amoxicillin", "clavulanate"], 11)
-    tables["concept"] = table(
-        "concept_id concept_name vocabulary_id concept_class_id concept_code",
-        [
-            *(product[:2] for product in products),
-            *((*part, "RxNorm", "Ingredient") for part in parts),
-            (21, "Lymphoma", "ICD10CM", None, "C83.30"),
-        ],
-    )
-    tables["concept_ancestor"] = table(
-        "ancestor_concept_id descendant_concept_id",
-        [(part, product[0]) for product in products for part in product[-1]],
-    )
-    tables["condition_occurrence"] = table(
-        "condition_source_value condition_source_concept_id",
-        [("551", 21), ("ICD10CM:I10", 0)],
-        condition_start_date=at(1).date(),
-        **own,
-    )
-    return Result(write(tmp_path_factory.mktemp("filled"), tables))
+    return Result(write(tmp_path_factory.mktemp("filled"), filled_omop()))
 
 
 def test_critical_care_a_false_death_and_an_open_visit(as_hospitals_fill_it):

@@ -41,7 +41,9 @@ def held(file: Path, workspace: Workspace) -> Path:
     rows = scan([file])
     if not workspace.rows(f"SELECT 1 FROM {rows} WHERE may_hold AND reason IS NULL LIMIT 1"):
         return file
-    is_charted = f"""coalesce(kind = 'given' AND (reason IS NULL OR reason = '{STOP}')
+    # A bolus on top of an infusion does not end it.
+    is_charted = f"""coalesce(kind = 'given'
+        AND (reason = '{STOP}' OR (reason IS NULL AND (may_hold OR is_rate)))
         AND treatment IN (SELECT treatment FROM {rows} WHERE may_hold AND reason IS NULL), false)"""
     _store_gaps(f"SELECT * FROM {rows} WHERE {is_charted}", workspace)
     columns = ", ".join(f'ended."{name}"' for name, *_ in workspace.rows(f"DESCRIBE FROM {rows}"))

@@ -56,7 +56,7 @@ def load(
     if clock.has_timestamps:
         hours = (frame["discharged"] - frame["admitted"]) / clock.ticks_per_hour
         frame = frame.assign(discharged=frame["discharged"].mask(hours.abs() > PLACEHOLDER_HOURS))
-    return _read_cells(frame, table, tally, has_ticks=key == "stay_id")
+    return _read_cells(frame, table, tally)
 
 
 def drop(
@@ -87,7 +87,7 @@ def _one_spelling(labels: pd.Series) -> pd.Series:
     return labels.map(spellings.groupby(keys).transform("first")).astype("str")
 
 
-def _read_cells(frame: pd.DataFrame, table: str, tally: Tally, has_ticks: bool) -> pd.DataFrame:
+def _read_cells(frame: pd.DataFrame, table: str, tally: Tally) -> pd.DataFrame:
     """A cell that cannot be read becomes missing, and is counted."""
     written = {"age": frame["_age"], "sex": frame["sex"], "died": frame["died"]}
     column = f"{tally.origin(table)}: column"
@@ -95,7 +95,7 @@ def _read_cells(frame: pd.DataFrame, table: str, tally: Tally, has_ticks: bool) 
     frame = frame.drop(columns="_age").assign(
         age=frame["age"].where(frame["age"].between(0, _OLDEST)),
         sex=_decode(frame["sex"], _SEXES),
-        died=ticked(died, frame["died"]) if has_ticks else died,
+        died=ticked(died, frame["died"]),
         records_infusions=yes_or_no(frame["records_infusions"], f"{column} records_infusions"),
         setting=_decode(frame["setting"], {"icu": ["icu"], "ward": ["ward"]}),
         **{name: frame[name] == "true" for name in _FLAGS},

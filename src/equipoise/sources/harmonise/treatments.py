@@ -153,18 +153,19 @@ def _entries(
 
 def _of_drug(found: Drug, unit: str | None, says_push: bool, part: Events) -> dict[str, object]:
     is_flow, group = drugs.is_rate(unit), found.treatment_class
+    is_single = part.are_rates is False or (says_push and not is_flow)
     entry: dict[str, object] = {
         "name": found.name,
         "treatment_class": group,
-        "is_rate": is_flow or group in _INFUSED if part.are_rates is None else part.are_rates,
-        "may_be_state": not (unit or group in vocabulary("drugs") or part.are_rates is False),
+        "is_rate": not is_single and bool(is_flow or group in _INFUSED or part.are_rates),
+        "may_be_state": not is_single and unit is None and group not in vocabulary("drugs"),
     }
     if not found.name:
         entry["verdict"] = Fault.NO_NAME
     elif part.classes is not None and group not in part.classes:
         entry["verdict"] = OTHER_CLASS
-    if group == "vasopressor" and not is_flow:
-        entry["says_push"] = says_push or part.are_rates is False
+    if group == "vasopressor" and (is_single or not is_flow):
+        entry["says_push"] = is_single
         entry["largest_push"] = None if part.are_rates else drugs.largest_push(found.name, unit)
     equivalent = drugs.norepinephrine_equivalent(found.name)
     if equivalent and unit in (equivalent.unit, equivalent.unit.replace("/kg", "")):

@@ -6,5 +6,5 @@ dead: [expired, dead, died, deceased, death]
 alive: [alive, survived, survivor, living]
 # These say that nobody knows.
 unknown:
-  ["", "?", "-", ., na, n/a, nan, "null", none, u, unk, unknown, missing, not known, not recorded,
+  ["", "?", "-", ., na, n/a, nan, "null", none, u, unk, unknown, missing, not known, not recorded, no mapping,
    pending, still admitted, in hospital]

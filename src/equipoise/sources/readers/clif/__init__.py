@@ -17,7 +17,11 @@ from equipoise.sources.readers.common_models.stays import (
 )
 
 _SETTINGS = (("icu", "icu"), ("ward", "ward"), ("stepdown", "ward"))
-_NO_OUTCOME = ["", "missing", "unknown", "no mapping"]
+_DEAD = "expired|died|dead|deceased|death"
+_ALIVE = (
+    "home|nursing|snf|rehab|hosp|long term|ltach|facility|dependency|advice|^ama$|assisted|psych|"
+    "shelter|jail|other"
+)
 _NOTE = "CLIF does not mark fluid boluses."
 _NO_URINE = "There is no table output, which holds urine output from CLIF 3.0 on."
 
@@ -47,7 +51,12 @@ def _admissions(tables: Mapping[str, ibis.Table]) -> ibis.Table:
     rows = tables["hospitalization"].left_join(tables["patient"], "patient_id")
     outcome = rows.discharge_category.strip().lower().replace("_", " ")
     is_open = outcome.startswith("still ")
-    is_known = outcome.notin(_NO_OUTCOME) & ~is_open
+    died = ibis.cases(
+        (outcome.re_search(_DEAD), "yes"),
+        (is_open, "unknown"),
+        (outcome.re_search(_ALIVE), "no"),
+        else_=outcome.nullif("").fill_null("unknown"),
+    )
     is_hispanic = optional(rows, "ethnicity_category").lower() == "hispanic"
     return rows.select(
         "patient_id",
@@ -56,7 +65,7 @@ def _admissions(tables: Mapping[str, ibis.Table]) -> ibis.Table:
         discharged=rows.discharge_dttm,
         age=rows.age_at_admission,
         sex=rows.sex_category,
-        died=is_known.ifelse(outcome.re_search("expired|died|dead|deceased|death"), None),
+        died=died,
         _open=is_open,
         _transferred=outcome == "acute care hospital",
         death_time=optional(rows, "death_dttm", "timestamp"),

@@ -49,7 +49,7 @@ def stays_and_admissions(source: Source) -> tuple[ibis.Table, ibis.Table]:
     admissions = rows.group_by("patient_id", "admission_id").aggregate(
         admitted=rows.arrived.min(),
         discharged=rows["left"].max(),
-        died=rows.status.max(),  # "Expired" sorts after "Alive"
+        died=rows.status.max().fill_null("unknown"),  # "Expired" sorts after "Alive"
         died_in_unit=rows.discharged.min(where=rows.ended == "Expired"),
         **{name: rows[name].max() for name in ("ethnicity", "hospital", "region", "period")},
     )
