@@ -2,8 +2,8 @@
 
 A format is a module of `sources.readers` with a `FORMAT`. Its expressions run wherever the tables
 are: in DuckDB, PostgreSQL or Spark. So it uses no `memtable` (a database is read-only), no
-`try_cast` and no backslash in a pattern; `sources.expressions` has what is needed instead. It may
-load a small table, such as a list of items, with `to_pandas()`.
+`try_cast`, no `strip` and no backslash in a pattern; `sources.expressions` has what is needed
+instead. It may load a small table, such as a list of items, with `to_pandas()`.
 
 Keys, clocks, units, ranges, drug names, the assignment of events to stays, follow-up and the
 counts of dropped rows are not a reader's job: `sources.harmonise` does them for every format.

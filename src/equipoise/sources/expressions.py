@@ -17,6 +17,16 @@ def number(column: ibis.Value) -> ibis.Value:
     return column.re_extract(_NUMBER, 1).nullif("").cast("float64")
 
 
+def trimmed(column: ibis.Value) -> ibis.Value:
+    """Without white space at its ends. In Spark, Ibis's `strip` also takes the letters v and f."""
+    return _trim(column, " \t\r\n")
+
+
+@ibis.udf.scalar.builtin(name="trim", signature=(("string", "string"), "string"))  # type: ignore[untyped-decorator]
+def _trim(text: object, characters: object) -> ibis.Value:
+    """Every engine's own."""
+
+
 def age(column: ibis.Value) -> ibis.Value:
     """Years, where `> 89` stands for all who are older."""
     if not column.type().is_string():
@@ -33,7 +43,7 @@ def later(time: ibis.Value, hours: float) -> ibis.Value:
 
 def of_specimen(name: ibis.Value, specimen: ibis.Value) -> ibis.Value:
     """A test's name, with any other fluid than blood after it, as in `creatinine urine`."""
-    fluid, test = specimen.strip().lower(), name.strip().lower()
+    fluid, test = trimmed(specimen).lower(), trimmed(name).lower()
     is_venous_gas = fluid.re_search("venous") & test.re_search(_GAS)
     return ibis.cases(
         (is_venous_gas, test.replace("a", "") + " venous"),

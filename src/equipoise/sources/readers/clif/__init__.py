@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import ibis
 
 from equipoise.sources.contract import Events, Format, Records, Source
-from equipoise.sources.expressions import reason
+from equipoise.sources.expressions import reason, trimmed
 from equipoise.sources.readers.clif import measurements, treatments
 from equipoise.sources.readers.clif.tables import TABLES
 from equipoise.sources.readers.common_models.columns import optional, with_timestamps
@@ -49,7 +49,7 @@ def read(source: Source) -> Records:
 
 def _admissions(tables: Mapping[str, ibis.Table]) -> ibis.Table:
     rows = tables["hospitalization"].left_join(tables["patient"], "patient_id")
-    outcome = rows.discharge_category.strip().lower().replace("_", " ")
+    outcome = trimmed(rows.discharge_category).lower().replace("_", " ")
     is_open = outcome.startswith("still ")
     died = ibis.cases(
         (outcome.re_search(_DEAD), "yes"),
@@ -84,7 +84,7 @@ def _stays(moves: ibis.Table, admissions: ibis.Table) -> ibis.Table:
         admitted=rows.in_dttm,
         discharged=rows.out_dttm,
         left=rows["left"],
-        setting=rows.location_category.strip().lower().cases(*_SETTINGS),
+        setting=trimmed(rows.location_category).lower().cases(*_SETTINGS),
         care_unit=optional(rows, "location_type").fill_null(optional(rows, "location_name")),
         hospital=optional(rows, "hospital_id"),
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import ibis
 
 from equipoise.sources.contract import NOT_ASKED_FOR, Events
-from equipoise.sources.expressions import later, of_specimen, reason
+from equipoise.sources.expressions import later, of_specimen, reason, trimmed
 from equipoise.sources.readers.common_models.columns import decimal, optional
 from equipoise.sources.written import no_number, result
 
@@ -30,7 +30,7 @@ def read(tables: Mapping[str, ibis.Table], lab_delay: float) -> list[Events]:
 
 
 def _vitals(rows: ibis.Table) -> ibis.Table:
-    category = rows.vital_category.strip().lower()
+    category = trimmed(rows.vital_category).lower()
     labels = [optional(rows, name).lower() for name in ("meas_site_name", "vital_name")]
     site, name = (label.re_replace(_NO_LINE, "").re_search(_LINE) for label in labels)
     is_line = category.isin(["sbp", "dbp", "map"]) & (site | name)
@@ -64,7 +64,7 @@ def _oxygen(rows: ibis.Table) -> ibis.Table:
 def _urine(rows: ibis.Table) -> ibis.Table:
     """Drafts of CLIF 3.0 call the value `output_volume`."""
     group, category, name, unit = (
-        optional(rows, f"output_{part}").strip().lower()
+        trimmed(optional(rows, f"output_{part}")).lower()
         for part in ("group", "category", "name", "unit")
     )
     value = optional(rows, "output_value" if "output_value" in rows else "output_volume")
@@ -96,7 +96,7 @@ def _labs(rows: ibis.Table, delay: float) -> ibis.Table:
     drawn = optional(rows, "lab_collect_dttm", "timestamp")
     written = optional(rows, "lab_value").cast("string")
     read = result(written, decimal(rows.lab_value_numeric))
-    unit = optional(rows, "reference_unit").strip().nullif("")
+    unit = trimmed(optional(rows, "reference_unit")).nullif("")
     return rows.select(
         admission_id=rows.hospitalization_id,
         concept=of_specimen(rows.lab_category, optional(rows, "lab_specimen_category")),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import ibis
 
 from equipoise.sources.contract import Events
-from equipoise.sources.expressions import reason
+from equipoise.sources.expressions import reason, trimmed
 from equipoise.sources.readers.common_models.columns import decimal, optional
 
 
@@ -28,7 +28,7 @@ def doses(tables: Mapping[str, ibis.Table]) -> list[Events]:
 
 def _administrations(rows: ibis.Table) -> ibis.Table:
     # CLIF's categories have no cytotoxic drugs, so those are known by the site's own names.
-    category = rows.med_category.strip().lower().replace("_", " ").nullif("").nullif("other")
+    category = trimmed(rows.med_category).lower().replace("_", " ").nullif("").nullif("other")
     return rows.select(
         admission_id=rows.hospitalization_id,
         treatment=category.fill_null(optional(rows, "med_name")),
@@ -36,6 +36,6 @@ def _administrations(rows: ibis.Table) -> ibis.Table:
         dose=decimal(rows.med_dose),
         unit=rows.med_dose_unit,
         route=optional(rows, "med_route_category"),
-        kind=optional(rows, "mar_action_category").strip().lower().nullif(""),
+        kind=trimmed(optional(rows, "mar_action_category")).lower().nullif(""),
         line=optional(rows, "med_order_id"),
     )

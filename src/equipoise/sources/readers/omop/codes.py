@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import ibis
 
 from equipoise.sources.contract import Events
-from equipoise.sources.expressions import reason
+from equipoise.sources.expressions import reason, trimmed
 from equipoise.sources.readers.common_models.columns import optional
 from equipoise.sources.readers.omop.tables import moment
 
@@ -29,7 +29,7 @@ def read(tables: Mapping[str, ibis.Table], table: str) -> list[Events]:
         patient_id=rows.person_id,
         visit=optional(rows, "visit_occurrence_id", "int64"),
         time=moment(rows, "procedure" if stem == "procedure" else "condition_start"),
-        code=rows[f"{stem}_source_value"].strip().upper().re_replace("^ICD[-0-9A-Z]*: *", ""),
+        code=trimmed(rows[f"{stem}_source_value"]).upper().re_replace("^ICD[-0-9A-Z]*: *", ""),
         source=source.nullif(0),
     )
     if "concept" in tables and "vocabulary_id" in tables["concept"].columns:

@@ -7,7 +7,7 @@ import ibis
 from equipoise.sources.common_model_settings import OmopSettings
 from equipoise.sources.contract import Events
 from equipoise.sources.drugs import drug, ingredients, is_false_friend
-from equipoise.sources.expressions import reason
+from equipoise.sources.expressions import reason, trimmed
 from equipoise.sources.names import vocabulary
 from equipoise.sources.readers.common_models.columns import decimal, optional
 from equipoise.sources.readers.omop.tables import are_mostly_dates, moment
@@ -35,7 +35,7 @@ def read(
     # Beside the unit of a tablet's strength, the quantity may count either tablets or that unit.
     name = rows.name.lower()
     is_counted = name.re_search(_COUNTED) & ~name.contains("ml")
-    is_unclear = (is_counted & unit.strip().lower().re_search(_WEIGHT)).fill_null(False)
+    is_unclear = (is_counted & trimmed(unit).lower().re_search(_WEIGHT)).fill_null(False)
     exposures = rows.select(
         patient_id=rows.person_id,
         visit=optional(rows, "visit_occurrence_id", "int64"),

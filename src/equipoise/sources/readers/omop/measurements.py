@@ -6,7 +6,7 @@ import ibis
 
 from equipoise.sources.contract import Events
 from equipoise.sources.dictionary import concept
-from equipoise.sources.expressions import later
+from equipoise.sources.expressions import later, trimmed
 from equipoise.sources.names import vocabulary
 from equipoise.sources.readers.common_models.columns import decimal, optional
 from equipoise.sources.readers.omop.tables import is_date_only, measured_concepts, moment
@@ -62,4 +62,4 @@ def _unit(rows: ibis.Table, value: ibis.Value) -> ibis.Value:
 def _unlisted_unit(rows: ibis.Table) -> ibis.Value:
     """A unit that is known only by its id is still a unit, and must not pass for a missing one."""
     number = optional(rows, "unit_concept_id", "int64").nullif(0).cast("string")
-    return optional(rows, "unit_source_value").strip().nullif("").fill_null("concept " + number)
+    return trimmed(optional(rows, "unit_source_value")).nullif("").fill_null("concept " + number)
