@@ -15,7 +15,8 @@ STUDIES = ["overview", "representation", "decisions", "regimens", "onset"]
 # Each may import only those before it.
 ORDER = [
     *("errors", "model", "shipped", "progress", "disclosure", "stats", "sources", "simulation"),
-    *("features", "cohorts", "report", *STUDIES, "parameters", "checkup", "pipelines"),
+    *("features", "cohorts", "report", *STUDIES, "study_names", "parameters"),
+    *("checkup", "pipelines"),
     *("pipeline_registry", "runtime", "settings", "commands"),
 ]
 LAYERS = [

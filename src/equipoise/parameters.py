@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 import yaml
@@ -16,6 +17,7 @@ from equipoise.representation.settings import RepresentationSettings
 from equipoise.shipped import SHIPPED_CONF
 from equipoise.simulation.settings import SimulationSettings
 from equipoise.sources.settings import SourceSettings
+from equipoise.study_names import resolve_names
 
 
 class TrackingSettings(Settings):
@@ -48,7 +50,9 @@ def load_parameters(overrides: Mapping[str, Any] | None = None, env: str = "base
 def check_parameters(values: Mapping[str, Any]) -> Parameters:
     """Validate, naming every wrong parameter."""
     try:
-        return Parameters.model_validate(values)
+        checked = Parameters.model_validate(values).model_dump()
+        checked["data_engineering"]["study_names"] = resolve_names(checked, _all_shipped())
+        return Parameters.model_validate(checked)
     except ValidationError as error:
         known = [name for name, _ in flatten(_shipped("base"))]
         problems = [_describe(problem, known) for problem in error.errors()]
@@ -72,6 +76,12 @@ def flatten(group: Mapping[str, Any] | BaseModel, prefix: str = "") -> Iterator[
         yield f"{prefix}{key}", value
         if isinstance(value, Mapping | BaseModel):
             yield from flatten(value, f"{prefix}{key}.")
+
+
+@cache
+def _all_shipped() -> list[dict[str, Any]]:
+    folders = (path for path in SHIPPED_CONF.iterdir() if path.is_dir() and path.name != "local")
+    return [_shipped(folder.name) for folder in folders]
 
 
 def _shipped(env: str) -> dict[str, Any]:

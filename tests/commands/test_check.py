@@ -44,9 +44,9 @@ def test_says_what_a_site_holds_and_supports(check, tmp_path):
     for expected in (
         "north: plain Tables stays.csv, measurements.csv, treatments.csv Not read notes.csv",
         "24 patients, 24 admissions, 24 stays. The median stay lasts 20.0 hours",
-        "Concepts mapped calcium, map",
+        "Concepts mapped map ",
         "lactat (48; perhaps lactate), pain (48)",
-        "calcium: its median of 2.3 is odd in mg/dL, and ordinary in mmol/L",
+        "Set aside calcium in measurements is set aside: it has no unit, and its values fit mmol/L",
         "vasopressor: norepinephrine",
         "norepinefrine (12; perhaps norepinephrine)",
         "decision_regions yes: 24 patients in the cohort, 12 of them with vasopressor",
@@ -60,12 +60,12 @@ def test_says_what_a_site_holds_and_supports(check, tmp_path):
 
 def test_goes_on_after_a_problem_and_fails(check, tmp_path):
     content = extract()
-    content["measurements"] += [["case1", 2, "temperature", 98.6]] * 12
+    content["measurements"] += [["case1", hour, "temperature", 900] for hour in range(12)]
     write(tmp_path / "sites/a", content)
     write(tmp_path / "sites/b", extract() | {"stays": extract()["stays"][:1]})
     status, text = check(tmp_path / "sites")
     assert status == 1
-    assert "temperature: its median of 98.6 is odd in °C, and ordinary in °F" in text
+    assert "temperature: 100% of its values are outside 26 to 45 °C" in text
     assert "stays.csv has no rows" in text
     assert "would stop a run at: a, b" in text
 
@@ -101,6 +101,14 @@ def test_lists_the_results_that_a_common_model_skips(check, tmp_path):
     _, text = check(tmp_path)
     assert "Results skipped 3004410 (1)" in text
     assert "Results skipped LAB//224688//insp/min (1)" in text
+
+
+def test_a_name_that_no_site_knows_would_stop_a_run(check, tmp_path):
+    Path("conf/local").mkdir(parents=True)
+    Path("conf/local/parameters.yml").write_text("data_engineering: {ignored_concepts: [pian]}")
+    status, text = check(write(tmp_path / "north", extract()))
+    assert status == 1
+    assert "ignored_concepts: neither the dictionary nor any site has the concept 'pian'" in text
 
 
 def test_hints_do_not_confuse_different_things():

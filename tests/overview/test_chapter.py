@@ -45,6 +45,14 @@ def test_concepts_have_their_units_counts_and_medians(tables):
     assert "33% of fio2 at units" in data["concepts_section"].limits[0]
 
 
+def test_what_was_set_aside_is_a_finding_and_unread_items_are_listed(tables):
+    remarks = {"findings": [["calcium is set aside."]], "unread_items": [["PEEP", "rare"]]}
+    notes = tables["site_notes"].assign(**remarks, unread_rows=[[70, 2]])
+    data = chapter(tables | {"site_notes": notes}, 5)
+    assert "units: calcium is set aside." in data["sites_section"].findings
+    assert exhibit_tables(data)["unread_concepts"].to_numpy().tolist() == [["units", "PEEP", 70]]
+
+
 def test_a_site_without_measurements_has_empty_tables(tables, tmp_path):
     data = chapter(tables | {"concept_profile": tables["concept_profile"][:0]}, 5)
     save_section(data["concepts_section"], tmp_path / "section.json")

@@ -27,14 +27,14 @@ def root(originals, tmp_path):
     return shutil.copytree(originals, tmp_path / "sites")
 
 
-def test_formats_are_recognised_and_nothing_is_written(root, caplog):
+def test_formats_are_recognised_and_nothing_is_written(root):
     (root / "notes").mkdir()
     (root / "notes" / "todo.csv").write_text("a\n")
     before = sorted(root.rglob("*"))
     found = [(site.name, site.format) for site in find_sites(root, SETTINGS)]
     assert found == [("four", "mimic-iv"), ("three", "mimic-iii"), ("units", "eicu")]
     assert sorted(root.rglob("*")) == before
-    assert "notes is left out" in caplog.text
+    assert find_sites(root, SETTINGS)[0].left_out == ["../notes"]
     assert [site.name for site in find_sites(root / "four", SETTINGS)] == ["four"]
 
 

@@ -1,20 +1,16 @@
 """Likely matches for names that the dictionary lacks, and values that look like another unit."""
 
-import math
 import re
 from difflib import get_close_matches
 
 import pandas as pd
 
-from equipoise.sources.dictionary import Concept, concept, concepts
+from equipoise.sources.dictionary import concept, concepts
 from equipoise.sources.drugs import drugs
 from equipoise.sources.names import snake, vocabulary
 
 _FEWEST_VALUES = 10
 _NOTABLE_LOSS = 0.02
-# A typical value that is 1.9 times off normal, and within 1.6 times of it once converted.
-_FAR, _NEAR = math.log(1.9), math.log(1.6)
-_MEASURED_ON_SUSPICION = ("bilirubin_direct", "crp", "troponin_i", "troponin_t", "lipase")
 # With one of these words, a name means something other than the concept that it resembles.
 _ANOTHER_THING = re.compile(
     "urine(?!_(out|vol|ml))|csf|fluid|ascites|pleural|stool|sample|specimen|venous|a1c|_sd$"
@@ -52,38 +48,15 @@ def likely_drug(name: str) -> str | None:
 
 
 def suspicious_units(profile: pd.DataFrame) -> list[str]:
-    """A sentence for each doubtful concept in one site's `concept_profile`."""
+    """A sentence for each concept of one site that loses many values, though no unit says why."""
     sentences = []
     for row in profile.to_dict("records"):
         entry, lost = concept(row["concept"]), row["below"] + row["above"]
-        if entry.range is None or row["count"] + row["dropped"] < _FEWEST_VALUES:
-            continue
-        if unit := _better_unit(entry, row["q50"]):
-            sentences.append(
-                f"{entry.name}: its median of {row['q50']:.3g} is odd in {entry.unit}, and "
-                f"ordinary in {unit}."
-            )
-        elif lost >= _NOTABLE_LOSS:
-            low, high = entry.range
-            limits = f"{low:g} to {high:g} {entry.unit}".rstrip()
+        is_many = row["count"] + row["dropped"] >= _FEWEST_VALUES
+        if entry.range and is_many and lost >= _NOTABLE_LOSS:
+            limits = f"{entry.range[0]:g} to {entry.range[1]:g} {entry.unit}".rstrip()
             sentences.append(
                 f"{entry.name}: {lost:.0%} of its values are outside {limits}. Some may be in "
                 "another unit."
             )
     return sentences
-
-
-def _better_unit(entry: Concept, median: float) -> str | None:
-    def distance(value: float) -> float:
-        return abs(math.log(value / entry.normal)) if entry.normal and value > 0 else math.inf
-
-    if entry.name in _MEASURED_ON_SUSPICION or not _FAR < distance(median) < math.inf:
-        return None
-    units = (*entry.units, *vocabulary("units").get(entry.unit, {}))
-    distances = {
-        unit: distance(median * found.factor + found.offset)
-        for unit in units
-        if (found := entry.conversion(unit))
-    }
-    best = min(distances, key=distances.__getitem__, default=None)
-    return best if best and distances[best] < _NEAR else None

@@ -8,11 +8,11 @@ import pandas as pd
 from equipoise.checkup.hints import likely_concept, likely_drug, suspicious_units
 from equipoise.checkup.studies import verdicts
 from equipoise.checkup.survey import SiteSurvey
-from equipoise.checkup.unread import SHOWN
 from equipoise.parameters import Parameters
 from equipoise.sources.dictionary import concept
 from equipoise.sources.harmonise import Canonical
 
+SHOWN = 8
 _WIDTH, _MARGIN, _LONGEST_NAME = 100, 24, 50
 
 
@@ -20,8 +20,8 @@ def describe_site(survey: SiteSurvey) -> Iterator[str]:
     site, tables = survey.site, survey.tables
     yield _printable(f"{site.name}: {site.format}{', simulated' * site.simulated}")
     names = [*(path.name for path in site.paths.values()), *map(str, site.server_tables.values())]
-    yield from _entry("Tables", [", ".join(names)])
-    yield from _entry("Not read", [", ".join(survey.other_files)])
+    yield from _entry("Tables", [", ".join(dict.fromkeys(names))])
+    yield from _entry("Not read", [", ".join(site.left_out)])
     if survey.is_sampled:
         sample = (
             f"This site is large, so about the first {site.max_rows:,} rows of each table were "
@@ -34,17 +34,23 @@ def describe_site(survey: SiteSurvey) -> Iterator[str]:
     profile = tables.concept_profile.set_index("concept")
     known = profile.index.map(lambda name: concept(name).known).to_numpy(bool)
     yield from _entry("Patients", [_population(tables)])
-    yield from _entry("Concepts mapped", [", ".join(profile.index[known]) or "none"])
+    yield from _entry(
+        "Concepts mapped", [", ".join(profile.index[known & (profile["count"] > 0)]) or "none"]
+    )
     own = profile["count"][~known & (profile["count"] > 0)]
     yield from _unmapped("Concepts", own, likely_concept, "concept_names", "kept as labs")
-    if survey.unread is not None:
-        skipped = [f"{name[:70].strip()} ({rows:,})" for name, rows in survey.unread.items()]
-        advice = "Map one by its id in data_engineering.concept_names."
-        yield from _entry("Results skipped", ["; ".join(skipped), advice] if skipped else [])
+    remarks = tables.site_notes.iloc[0]
+    unread = zip(remarks["unread_items"], remarks["unread_rows"], strict=True)
+    skipped = [f"{name[:70].strip()} ({rows:,})" for name, rows in unread]
+    advice = "Map one by its id in data_engineering.concept_names." * (
+        site.format in ("omop", "meds")
+    )
+    yield from _entry("Results skipped", ["; ".join(skipped), advice] if skipped else [])
+    yield from _entry("Set aside", remarks["findings"])
     yield from _entry("Suspicious units", suspicious_units(tables.concept_profile))
     yield from _drugs(tables)
     yield from _entry("Rows dropped", _dropped(tables.row_counts))
-    yield from _entry("Notes", tables.site_notes["notes"].iloc[0])
+    yield from _entry("Notes", remarks["notes"])
 
 
 def describe_studies(surveys: Sequence[SiteSurvey], parameters: Parameters) -> Iterator[str]:

@@ -32,7 +32,7 @@ def validate_folder(model: PortableModel, folder: Path, parameters: Parameters) 
     sites = find_sites(folder, parameters.data_engineering)
     if not sites:
         raise InputError(f"{folder} holds no site in a known format.")
-    read = harmonise(sites, parameters.data_engineering)
+    read = harmonise(sites, parameters.data_engineering, known=set())
     tables = validate_model(
         model, read.stays, read.measurements, read.treatments, read.site_notes, parameters
     )

@@ -28,7 +28,7 @@ def summarise_records(
     """Site totals and counts of rows stay exact."""
     sites, silent = _sites(admissions, stays, treatments, site_notes), _without_infusions(stays)
     patients = _patients(stays, rule)
-    notes = site_notes[["site", "notes"]].explode("notes").dropna().reset_index(drop=True)
+    unread = _listed(site_notes, unread_items="item", unread_rows="rows").astype({"rows": int})
     apart = distinct_sites(admissions, overlaps(site_notes))
     counted = admissions[admissions["site"].isin(apart)]
     totals = {
@@ -42,7 +42,9 @@ def summarise_records(
             sites,
             silent,
             Table("totals", pd.DataFrame([totals])),
-            Table("source_notes", notes.rename(columns={"notes": "note"})),
+            Table("source_notes", _listed(site_notes, notes="note")),
+            Table("set_aside", _listed(site_notes, findings="finding")),
+            Table("unread_concepts", unread[rule.is_enough(unread["rows"])]),
             Table("dropped_rows", row_counts.assign(share=_share_of_table(row_counts))),
             _concepts(concept_profile, admissions),
         ],
@@ -54,6 +56,12 @@ def summarise_records(
         exact=[of_site],
         facts={"uncounted": sorted(set(site_notes["site"]) - set(apart))},
     )
+
+
+def _listed(site_notes: pd.DataFrame, **names: str) -> pd.DataFrame:
+    """A row for each entry of these columns of lists, under new names."""
+    rows = site_notes[["site", *names]].explode(list(names)).dropna()
+    return rows.rename(columns=names).reset_index(drop=True)
 
 
 def _sites(

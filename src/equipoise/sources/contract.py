@@ -18,6 +18,8 @@ import ibis
 from equipoise.sources.settings import SourceSettings
 
 NOT_ASKED_FOR = "an item that no study uses"
+KEPT = "kept"
+UNKNOWN_ID = "unknown or dropped stay, admission or patient"
 PART = "_part"
 
 ColumnType = Literal["string", "int64", "float64", "timestamp", "any"]

@@ -48,6 +48,19 @@ class Concept(BaseModel):
         is_plain = self.unit in ("", "ratio", "points") or self.label.endswith(self.unit)
         return self.label if is_plain else f"{self.label} ({self.unit})"
 
+    @property
+    def other_units(self) -> tuple[str, ...]:
+        return (*self.units, *vocabulary("units").get(self.unit, {}))
+
+    @property
+    def telling_bounds(self) -> tuple[float | None, float | None]:
+        """The lowest "more than" and the highest "less than" that may stand for a result.
+
+        Where health is "none detected", an assay's limit can lie a little above the reference.
+        """
+        low, high = self.reference or (self.normal, self.normal)
+        return low, 3 * high if low == 0 and high else high
+
     def conversion(self, unit: str | None) -> Conversion | None:
         """From a source's unit to this concept's; None if the unit is unknown."""
         options = {"": 1, self.unit: 1, **vocabulary("units").get(self.unit, {}), **self.units}

@@ -27,6 +27,16 @@ class DatabaseSettings(Settings):
     source_version: str | None = None
 
 
+class Name(Settings):
+    """A name that the user added to a setting, and that the dictionary lacks."""
+
+    setting: str
+    kind: Literal["concept", "treatment", "attribute", "table", "column", "file"]
+    name: str
+    table: str = ""
+    """The table of a `column`."""
+
+
 class SourceSettings(Settings):
     """See `conf/base/parameters_data_engineering.yml`."""
 
@@ -48,3 +58,5 @@ class SourceSettings(Settings):
     ward_stays: bool
     omop: OmopSettings
     meds_codes: CodeMap | None
+    study_names: list[Name] = Field(default_factory=list)
+    """No parameter: `study_names.py` collects these from the studies' own."""

@@ -1,11 +1,10 @@
 """Finding the sites in an input folder or in the configured servers, and opening them."""
 
-import logging
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,13 +17,13 @@ from equipoise.sources.engines.columns import conform, kept_rows
 from equipoise.sources.engines.copies import without_copies
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.engines.servers import Server, ServerTable
+from equipoise.sources.leftovers import HIDE_ADVICE, files_left_out, strays
 from equipoise.sources.names import snake
 from equipoise.sources.readers import formats
 from equipoise.sources.settings import SourceSettings
 
 SIMULATED_MARKER = "SIMULATED.txt"
 
-logger = logging.getLogger(__name__)
 Place = TypeVar("Place")
 
 
@@ -42,6 +41,8 @@ class Site:
     """Where patient data may lie while the site is read."""
     max_rows: int | None = None
     """If given, only about that many of each table's first rows are read."""
+    left_out: Sequence[str] = ()
+    """Files and folders of data, in or beside the site's folder, that are no table of it."""
 
     def fingerprint(self) -> list[Any]:
         """Changes whenever the site's data may have changed."""
@@ -102,30 +103,43 @@ def open_source(
 
 
 def _folder_sites(folder: Path, settings: SourceSettings) -> list[Site]:
+    subfolders = [path for path in sorted(folder.iterdir()) if path.is_dir()]
     if site := _folder_site(folder, settings):
+        for path in (path for path in subfolders if path.name in site.left_out):
+            if _format_of(path, settings):
+                raise InputError(
+                    f"{folder} is a site, so the site {path.name} inside it would be lost. Give "
+                    f"each site a folder of its own, side by side. {HIDE_ADVICE}"
+                )
         return [site]
-    sites = []
-    for subfolder in sorted(path for path in folder.iterdir() if path.is_dir()):
-        if subfolder.name.startswith("."):
-            continue
-        if site := _folder_site(subfolder, settings):
-            sites.append(site)
-        elif any(folders.table_files(subfolder)):
-            logger.warning("%s is left out: its tables are in no known format.", subfolder)
+    found = (
+        _folder_site(path, settings) for path in subfolders if not path.name.startswith((".", "_"))
+    )
+    sites = [site for site in found if site]
+    others = strays(folder, [site.folder for site in sites], settings)
+    if sites and others:
+        sites[0] = replace(sites[0], left_out=[*sites[0].left_out, *others])
     return sites
 
 
-def _folder_site(folder: Path, settings: SourceSettings) -> Site | None:
+def _format_of(folder: Path, settings: SourceSettings) -> Format | None:
     listed = {name: folders.list_tables(folder, form.folders) for name, form in formats().items()}
-    form = _recognise(listed, settings, str(folder))
+    return _recognise(listed, settings, str(folder))
+
+
+def _folder_site(folder: Path, settings: SourceSettings) -> Site | None:
+    form = _format_of(folder, settings)
     if form is None:
         return None
-    paths = _locate(listed[form.name], form, settings, str(folder))
+    paths = _locate(folders.list_tables(folder, form.folders), form, settings, str(folder))
     for spec in form.tables(settings):
         if spec.name in paths:
             files.check_files(paths[spec.name], spec, settings)
     name = folder.name if folder.name not in ("", "..") else folder.resolve().name
-    return Site(name, form.name, folder, (folder / SIMULATED_MARKER).exists(), paths)
+    left_out = files_left_out(folder, paths, form, settings)
+    return Site(
+        name, form.name, folder, (folder / SIMULATED_MARKER).exists(), paths, left_out=left_out
+    )
 
 
 def _server_site(server: Server, settings: SourceSettings) -> Site:

@@ -27,9 +27,10 @@ def result(written: ibis.Value, value: ibis.Value | None = None) -> dict[str, ib
         return {"value": number if value is None else value.fill_null(number)}
     text = written.lower()
     number = text.re_extract(_RESULT, 1).nullif("").cast("float64")
-    suffix = text.re_extract(_RESULT, 2).nullif("")
+    may_have_suffix = text.re_search("[^0-9]$")  # the short pattern spares most rows the long one
     if value is not None:
-        number, suffix = value.fill_null(number), ibis.cases((value.isnull(), suffix))
+        number, may_have_suffix = value.fill_null(number), value.isnull() & may_have_suffix
+    suffix = ibis.cases((may_have_suffix, text.re_extract(_RESULT, 2).nullif("")))
     return {"value": number, "bound": bound(written), "suffix": suffix}
 
 
@@ -37,6 +38,7 @@ def bound(written: ibis.Value) -> ibis.Value:
     """`<` or `>` where the text gives a limit in place of a result."""
     text = written.lower()
     return ibis.cases(
+        (written.re_search("^[0-9]"), ibis.null("string")),
         (text.re_search("^ *(=?<|≤|less than|below)"), "<"),
         (text.re_search("^ *(=?>|≥|greater than|more than|above)"), ">"),
     )
@@ -54,8 +56,15 @@ def has_only_date(*twins: ibis.Value) -> ibis.Value:
 
     Midnight is a time of day, unless most of the column's rows have that or none.
     """
-    text = ibis.coalesce(*(twin.cast("string") for twin in twins)).lower()
-    is_date = text.re_search(_DATE)
-    may_be_date = is_date | text.re_search(_MIDNIGHT)
+    text = ibis.coalesce(*(twin.cast("string") for twin in twins))
+    may_be_date = is_date(text) | is_midnight(text)
     share = may_be_date.ifelse(1, 0).mean(where=text.notnull()).execute()
-    return may_be_date if share is not None and share > 0.5 else is_date
+    return may_be_date if share is not None and share > 0.5 else is_date(text)
+
+
+def is_date(text: ibis.Value) -> ibis.Value:
+    return text.lower().re_search(_DATE)
+
+
+def is_midnight(text: ibis.Value) -> ibis.Value:
+    return text.lower().re_search(_MIDNIGHT)

@@ -59,6 +59,10 @@ STYLES = {
         "time": lambda t: german(hours(t)),
         "edit": lambda text: text.replace("<0.01", "<0,01"),
     },
+    "decimals on every number": {
+        "delimiter": ";",
+        "number": lambda n: f"{n:.4f}".replace(".", ","),
+    },
     "unicode text from excel": {"encoding": "utf-16", "delimiter": "\t"},
     "title and empty rows": {"edit": with_title_and_gaps},
     "names in words": {"edit": header_in_words},

@@ -6,25 +6,29 @@ from equipoise.disclosure.summary import Shared
 from equipoise.report.formats import heading, numbers, percent, records
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.sentences import write_section
-from equipoise.sources.harmonise.tally import KEPT, Fault
+from equipoise.sources.harmonise.tally import COPY, KEPT, ORDINARY_IN_PART, Fault
 from equipoise.sources.settings import SourceSettings
 
-_NOTABLE_LOSS = 0.05
+_NOTABLE_LOSS, _NEARLY_ALL = 0.05, 0.9
+_TABLES = ("sites", "dropped_rows", "set_aside", "unread_concepts", "no_infusions", "source_notes")
 
 
 def sites_section(shared: Shared, settings: SourceSettings, context: ReportContext) -> Section:
     sites, rows, (totals,) = shared["sites"], shared["dropped_rows"], records(shared["totals"])
     exhibits = [
         Exhibit(name, shared[name], view=_lost_rows if name == "dropped_rows" else _headed)
-        for name in ("sites", "dropped_rows", "no_infusions", "source_notes")
+        for name in _TABLES
         if len(shared[name])
     ]
+    is_fault = rows["reason"].isin([*Fault, COPY]) & (rows["share"] >= _NOTABLE_LOSS)
+    is_odd = rows["reason"].isin(ORDINARY_IN_PART) & (rows["share"] >= _NEARLY_ALL)
     values = {
         "settings": settings,
         "totals": totals,
         "formats": set(sites["format"]),
         "silent": shared["no_infusions"],
-        "losses": rows[rows["reason"].isin(list(Fault)) & (rows["share"] >= _NOTABLE_LOSS)],
+        "losses": rows[is_fault | is_odd],
+        "set_aside": shared["set_aside"],
     }
     metrics = {f"data/{name}": count for name, count in ({"sites": len(sites)} | totals).items()}
     return write_section(__name__, context, exhibits, values | dict(shared.facts), metrics=metrics)

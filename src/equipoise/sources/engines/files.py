@@ -72,7 +72,7 @@ def open_files(
         own = [entry for entry in staged if entry[0].spec is spec]
         places = {file: text.origin for text, file, _ in own} or {f: str(f) for f in files[name]}
         with reading(origins[name]):
-            if spec.other_columns and len(places) > 1:
+            if spec.other_columns and (len(places) > 1 or paths[name].is_dir()):
                 parts[name] = {str(file): origin for file, origin in places.items()}
             table = read_parquet(connection, list(places), PART if name in parts else False)
             if own:

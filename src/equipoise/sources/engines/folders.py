@@ -37,6 +37,7 @@ def list_tables(folder: Path, subfolders: Sequence[str] = ()) -> dict[str, list[
     for path in filter(is_workbook, paths):
         for name in _sheets(path, path.stat().st_mtime_ns):
             by_sheet.setdefault(name, []).append(path)
+    # A codebook whose sheets are named after the tables does not displace them.
     return by_sheet | found
 
 

@@ -11,11 +11,13 @@ from typing import NamedTuple
 import ibis
 import pandas as pd
 
-from equipoise.sources.contract import NOT_ASKED_FOR, Records, Source
+from equipoise.sources.added_names import added_names, known_at_site, refuse_unknown
+from equipoise.sources.contract import Records, Source
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.engines.files import embedded_duckdb, read_parquet
 from equipoise.sources.ethnicity import with_common_ethnicity
 from equipoise.sources.harmonise import observation
+from equipoise.sources.harmonise.accounts import Remarks, close_accounts
 from equipoise.sources.harmonise.codes import write_codes
 from equipoise.sources.harmonise.links import Linker
 from equipoise.sources.harmonise.measurements import write_measurements
@@ -33,7 +35,7 @@ from equipoise.sources.harmonise.treatments import finish_treatments, write_trea
 from equipoise.sources.harmonise.workspace import Workspace, literal, scan
 from equipoise.sources.people import link_people, overlapping_sites
 from equipoise.sources.readers import formats
-from equipoise.sources.settings import SourceSettings
+from equipoise.sources.settings import Name, SourceSettings
 from equipoise.sources.sites import Site, open_source
 
 
@@ -52,7 +54,7 @@ class Canonical(NamedTuple):
     row_counts: pd.DataFrame
     """`site, table, reason, rows, dropped`."""
     site_notes: pd.DataFrame
-    """`site, format, notes, overlaps`. The last lists the sites that may hold the same people."""
+    """`site, format, overlaps` (sites that may hold the same people), and the `Remarks`."""
 
 
 @dataclass(frozen=True)
@@ -62,15 +64,21 @@ class _SiteTables:
     files: dict[str, list[Path]]
     profile: pd.DataFrame
     row_counts: pd.DataFrame
-    notes: list[str]
+    remarks: Remarks
 
 
-def harmonise(sites: Sequence[Site], settings: SourceSettings) -> Canonical:
+def harmonise(
+    sites: Sequence[Site], settings: SourceSettings, known: set[Name] | None = None
+) -> Canonical:
     """The canonical tables, identical for any order of the sources' rows.
 
     The four event tables read from a folder inside `Site.scratch`, or inside the system's
     temporary folder if that is None. It is removed once nothing refers to them.
+
+    A name that the user added to a setting must be known at some site. Where these are not all
+    of the sites, pass `known`: it collects the names that they know, and none is refused.
     """
+    names, found = added_names(settings, sites), set[Name]() if known is None else known
     overlaps = overlapping_sites({s.name: s.format for s in sites}, settings.overlapping_sites)
     parent = sites[0].scratch
     if parent is not None:
@@ -86,14 +94,23 @@ def harmonise(sites: Sequence[Site], settings: SourceSettings) -> Canonical:
                 admission=sum(len(tables.admissions) for tables in done),
                 stay=sum(len(tables.stays) for tables in done),
             )
-            done.append(_read_site(site, settings, first, folder / str(number)))
+            done.append(_read_site(site, settings, first, folder / str(number), names, found))
+        if known is None:
+            refuse_unknown(names, found)
         return _join(sites, done, overlaps, results)
     except BaseException:
         clean_up()
         raise
 
 
-def _read_site(site: Site, settings: SourceSettings, first: FirstKeys, folder: Path) -> _SiteTables:
+def _read_site(
+    site: Site,
+    settings: SourceSettings,
+    first: FirstKeys,
+    folder: Path,
+    names: Sequence[Name],
+    known: set[Name],
+) -> _SiteTables:
     folder.mkdir()
     duckdb = embedded_duckdb(folder, settings)
     if site.max_rows is None:  # a sample must be the same first rows in every query
@@ -106,25 +123,30 @@ def _read_site(site: Site, settings: SourceSettings, first: FirstKeys, folder: P
             tally = Tally(source.origins, settings.max_dropped_share)
             records = formats()[site.format].read(source)
             workspace = Workspace(duckdb, folder, settings, tally)
-            tables = _harmonise_site(site.name, source, records, first, workspace)
+            tables = _harmonise_site(site, source, records, first, workspace)
+            known |= known_at_site(set(names) - known, site, source, records, tables.stays)
     finally:
         duckdb.disconnect()
     if site.format != "plain":  # a hospital's own categories stay its own
         admissions, stays = map(with_common_ethnicity, (tables.admissions, tables.stays))
         tables = replace(tables, admissions=admissions, stays=stays)
-    for file in set(folder.glob("*.parquet")).difference(*tables.files.values()):
+    for file in {*folder.glob("*.parquet"), *folder.glob("*.csv")}.difference(
+        *tables.files.values()
+    ):
         file.unlink()
     return tables
 
 
 def _harmonise_site(
-    site: str, source: Source, records: Records, first: FirstKeys, workspace: Workspace
+    site: Site, source: Source, records: Records, first: FirstKeys, workspace: Workspace
 ) -> _SiteTables:
     tally = workspace.tally
-    population = read_population(records, site, first, workspace)
+    population = read_population(records, site.name, first, workspace)
     linker = Linker.create(population, records.times_from_stay, workspace)
     measurements, units = write_measurements(records.measurements, linker)
-    profile = checked_profile(profile_concepts(measurements, units, workspace), site, workspace)
+    profile = checked_profile(
+        profile_concepts(measurements, units, workspace), site.name, workspace
+    )
     treatments = write_treatments(records.treatments, measurements, linker)
     admissions, stays = settle(population, records, measurements, treatments, workspace)
     files = {
@@ -140,21 +162,8 @@ def _harmonise_site(
         comfort_care=observation.comfort_care(stays, records.comfort_care, linker),
         records_infusions=observation.records_infusions(stays, files["treatments"], workspace),
     )
-    for table, items in source.skipped.items():
-        tally.add(table, NOT_ASKED_FOR, sum(items.values()))
-    for table, rows in source.copies.items():
-        tally.add(table, "exact copy of another row", rows)
-    for (table, reason), rows in records.skipped.items():
-        tally.add(table, reason, rows)
-    parts = (*records.measurements, *records.treatments, *records.diagnoses, *records.procedures)
-    tables = sorted({part.table for part in parts})
-    for table in tables:
-        tally.check(table)
-    counts = tally.table()
-    empty = [
-        f"The table {name} has no records." for name in tables if name not in set(counts["table"])
-    ]
-    return _SiteTables(admissions, stays, files, profile, counts, [*records.notes, *empty])
+    remarks = close_accounts(site, source, records, tally)
+    return _SiteTables(admissions, stays, files, profile, tally.table(), remarks)
 
 
 def _join(
@@ -182,7 +191,8 @@ def _join(
         "norepinephrine_rate",
     )
     notes = [
-        (site.name, site.format, one.notes, overlaps[site.name])
+        {"site": site.name, "format": site.format, "overlaps": overlaps[site.name]}
+        | vars(one.remarks)
         for site, one in zip(sites, done, strict=True)
     ]
     admissions = combine([tables.admissions for tables in done], ADMISSION_COLUMNS)
@@ -199,7 +209,7 @@ def _join(
         procedures=in_order(events("procedures", "admission code icd_version time")),
         concept_profile=profile,
         row_counts=by_site([tables.row_counts for tables in done]),
-        site_notes=pd.DataFrame(notes, columns=["site", "format", "notes", "overlaps"]),
+        site_notes=pd.DataFrame(notes),
     )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from equipoise.errors import InputError
 from equipoise.sources.dictionary import concept, concepts
-from equipoise.sources.harmonise.measurements import IGNORED
+from equipoise.sources.harmonise.spellings import IGNORED
 from equipoise.sources.harmonise.tally import Fault
 from equipoise.sources.harmonise.workspace import Workspace, scan
 

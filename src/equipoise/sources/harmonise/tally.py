@@ -7,8 +7,17 @@ from enum import StrEnum
 import pandas as pd
 
 from equipoise.errors import InputError
+from equipoise.sources.contract import KEPT as KEPT
+from equipoise.sources.contract import NOT_ASKED_FOR, UNKNOWN_ID
+from equipoise.sources.written import NO_VALUE, TEXT
 
-KEPT = "kept"
+COPY = "exact copy of another row"
+MERGED = "merged with other rows, or holding nothing to read"
+PARTED = "further records made from rows that hold several"
+ORDINARY_IN_PART = ("outside every admission", "in no category", NO_VALUE, TEXT)
+"""Reasons that are expected of some of a table's rows, but not of all."""
+
+_FEWEST_TO_STOP = 10
 
 
 class Fault(StrEnum):
@@ -18,7 +27,7 @@ class Fault(StrEnum):
     NO_TIME = "no time"
     NO_NAME = "no name or code"
     BACKWARDS = "ends before it starts"
-    UNKNOWN_ID = "unknown or dropped stay, admission or patient"
+    UNKNOWN_ID = UNKNOWN_ID
     OUTSIDE = "more than 24 hours outside its admission"
     NOT_A_NUMBER = "value is missing or not a number"
     UNKNOWN_UNIT = "unknown unit"
@@ -43,6 +52,8 @@ class Tally:
         self._origins, self._max_share = origins, max_dropped_share
         self._rows: Counter[tuple[str, str]] = Counter()
         self._remarks: Counter[tuple[str, str]] = Counter()
+        self.findings: list[str] = []
+        """Sentences on what was set aside, and how to bring it back."""
 
     def origin(self, table: str) -> str:
         return self._origins.get(table, table)
@@ -72,6 +83,37 @@ class Tally:
             f"Most of {self.origin(table)} would be dropped, chiefly as: {worst}. "
             f"{ADVICE.get(worst, '')}".rstrip(),
         )
+
+    def reasons(self, table: str) -> Counter[str]:
+        return +Counter({why: rows for (name, why), rows in self._rows.items() if name == table})
+
+    def count_rest(self, table: str, rows_read: int) -> None:
+        """Count the rows that a reader joined or parted, so that they did not pass one by one."""
+        counted = self.reasons(table)
+        rest = rows_read - counted.total()
+        if rest > 0:
+            is_looked_up = set(counted) == {COPY}  # such as a table of persons
+            self.add(table, None if is_looked_up else MERGED, rest)
+        elif 0 < -rest <= counted[KEPT]:
+            self.add(table, None, rest)
+            self.remark(table, PARTED, -rest)
+
+    def check_any_kept(self, table: str, may_stop: bool) -> None:
+        """A table of which nothing is left stops the run, or at least is a finding."""
+        counted = self.reasons(table)
+        del counted[COPY]
+        if not counted or counted[KEPT]:
+            return
+        commonest = max(sorted(counted), key=counted.__getitem__)
+        odd = {why: counted[why] for why in ORDINARY_IN_PART}
+        if may_stop and sum(odd.values()) >= _FEWEST_TO_STOP:
+            self.refuse_if_mostly(
+                sum(odd.values()),
+                counted.total() - counted[NOT_ASKED_FOR],
+                f"All of {self.origin(table)} would be dropped, chiefly as: "
+                f"{max(odd, key=odd.__getitem__)}. Check its ids, times and values.",
+            )
+        self.findings.append(f"No row of {table} is used, chiefly as: {commonest}.")
 
     def table(self) -> pd.DataFrame:
         """`table, reason, rows, dropped`. Kept and dropped rows add up; remarks are extra."""

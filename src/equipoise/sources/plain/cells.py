@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import ibis
 
 from equipoise.errors import InputError
-from equipoise.sources.plain.numbers import Numbers, filled, survey_numbers
+from equipoise.sources.plain.numbers import OFFSET, Numbers, filled, survey_numbers
 from equipoise.sources.plain.settings import PlainSettings
 from equipoise.sources.plain.times import TimeColumn, read_timestamps
 
@@ -26,13 +26,19 @@ class PlainTable:
         return [name for name in names if name in self.rows.columns]
 
     def read(
-        self, times: Sequence[str], numbers: Sequence[str], others: Sequence[str] = ()
+        self,
+        times: Sequence[str],
+        numbers: Sequence[str],
+        others: Sequence[str] = (),
+        are_results: bool = False,
     ) -> "Cells":
         """Look at every cell of these columns. `others` may or may not hold numbers."""
         stamps = read_timestamps(self.rows, self.present(*times), self.settings, self.origin)
         names = [name for name in self.present(*times, *numbers) if name not in stamps]
         mark = self.settings.decimal_mark
-        found = survey_numbers(self.rows, names, others, mark, self.delimiter, self.origin)
+        found = survey_numbers(
+            self.rows, names, others, mark, self.delimiter, self.origin, are_results
+        )
         return Cells(self, stamps, found)
 
 
@@ -55,21 +61,38 @@ class Cells:
                 unread = rows.count(where=filled(rows[name]).notnull() & values.isnull())
                 self._refuse_unread(name, int(unread.execute()))
             return values
-        if name in counts.index and not (may_drop and counts.at[name, "numeric"]):
-            self._refuse_unread(name, counts.at[name, "filled"] - counts.at[name, "numeric"])
+        found = counts.loc[name] if name in counts.index else dict.fromkeys(counts.columns, 0)
+        readable = found["numeric"] + found["offsets"]
+        if not (may_drop and readable):
+            self._refuse_unread(name, found["filled"] - readable)
         if not (rows[name].type().is_string() or rows[name].type().is_numeric()):
             self._refuse_unread(name, int(rows[name].count().execute()))
             return ibis.null("float64")
         hours = _HOURS_IN[self.table.settings.time_unit or "hours"]
         values = self.numbers.values(rows, name)
-        return values if hours == 1 else values * hours
+        values = values if hours == 1 else values * hours
+        return self._offsets(name).fill_null(values) if found["offsets"] else values
+
+    def _offsets(self, name: str) -> ibis.Value:
+        """Hours from `47:30` or `-0:15:30`."""
+        rows = self.table.rows
+        sign, *parts = (filled(rows[name]).re_extract(OFFSET, group) for group in range(1, 5))
+        whole, minutes, seconds = (part.nullif("").cast("float64") for part in parts)
+        dates = [one for one in rows.columns if {"date", "day", "datum"} & set(one.split("_"))]
+        dates = [one for one in dates if "birth" not in one]
+        if dates and not rows.count(where=whole >= 24).execute():
+            raise InputError(
+                f"{self.table.origin}, column {name} holds times of day, whose dates may be in "
+                f"column {dates[0]}. Join the two into one column, such as 2020-03-04 08:15."
+            )
+        return (sign == "-").ifelse(-1, 1) * (whole + minutes / 60 + seconds.fill_null(0) / 3600)
 
     def _refuse_unread(self, name: str, cells: int) -> None:
         if cells:
             raise InputError(
                 f"{self.table.origin}, column {name}: {cells:,} cells cannot be read as times. "
                 "Write the whole column as timestamps, such as 2020-03-04 08:15 or "
-                "2020-03-04T08:15+01:00, or as numbers of hours."
+                "2020-03-04T08:15+01:00, or as hours, such as 47.5 or 47:30."
             )
 
 

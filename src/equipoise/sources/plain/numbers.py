@@ -1,6 +1,6 @@
 """Numbers written as text, with either decimal mark and with or without thousands marks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import ibis
@@ -9,39 +9,35 @@ import pandas as pd
 from equipoise.errors import InputError
 from equipoise.sources.expressions import number
 from equipoise.sources.plain.settings import DecimalMark
+from equipoise.sources.written import AFTER_NUMBER, BEFORE_NUMBER, FLAG, result
 
 SPACES = " \t\u00a0\u202f\u3000"
-MISSING: tuple[str, ...] = (
-    "",
-    "na",
-    "n/a",
-    "nan",
-    "nat",
-    "null",
-    "<na>",
-    "#n/a",
-    "#nv",
-    "\\n",
-    "-",
-    ".",
-    "?",
-)
-MISSING += ("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
+_ERRORS = ("#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
+MISSING = ("", "na", "n/a", "nan", "nat", "null", "<na>", "\\n", "-", ".", "?", *_ERRORS)
 """How programs write an empty cell, in lower case."""
 
 _BARE = "^-?[0-9]+([.][0-9]+)?$"
-_KINDS = ["written", "filled", "bare", "numeric", "ornate", "padded"]
+OFFSET = "^([-+]?)([0-9]+):([0-5][0-9])(?::([0-5][0-9]))?$"
+_KINDS = ["written", "filled", "bare", "numeric", "ornate", "padded", "offsets"]
 _KINDS += ["only_point", "only_comma", "either_point", "either_comma"]
+_MARKS = ((".", ","), (",", "."))
 _SURELY = 20  # one mark must be this many times commoner to settle cells that fit both
+_COLUMNS_IN_QUERY = 48  # the SQL library cannot print a much longer union
 
 
-def _grammar(decimal: str, thousands: str) -> str:
+def _grammar(decimal: str, thousands: str, before: str, after: str) -> str:
     whole = f"([0-9]+|[1-9][0-9]?[0-9]?([{thousands}'’{SPACES}][0-9][0-9][0-9])+)"
-    digits = f"({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)([eE][-+]?[0-9]+)?"
-    return f"^[<>≤≥]?=? *[-+−]?{digits} *%?$"
+    digits = f"({whole}([{decimal}][0-9]*)?|[{decimal}][0-9]+)(e[-+]?[0-9]+)?"
+    return f"^{before}[-+−]?{digits} *{after}$"
 
 
-_POINT, _COMMA = _grammar(".", ","), _grammar(",", ".")
+def _fits(text: ibis.Value, before: str = "[<>≤≥]?=? *", after: str = "%?") -> list[ibis.Value]:
+    """Whether the text is a number with a decimal point, and whether with a decimal comma."""
+    return [text.lower().re_search(_grammar(a, b, before, after)) for a, b in _MARKS]
+
+
+def in_batches(names: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (names[at : at + _COLUMNS_IN_QUERY] for at in range(0, len(names), _COLUMNS_IN_QUERY))
 
 
 def filled(cells: ibis.Value) -> ibis.Value:
@@ -69,12 +65,21 @@ class Numbers:
         cells = filled(rows[name])
         if not self.counts.at[name, "ornate"]:
             return cells
-        tight = cells.re_replace(f"['’{SPACES}]", "").replace("−", "-")
+        head, tail = cells.re_replace("[^0-9]+$", ""), cells.re_extract("([^0-9]*)$", 1)
+        words = head.re_extract("^([^-+−0-9.,]*)", 1)
+        tight = head.re_replace(f"^[^-+−0-9.,]+|['’{SPACES}]", "").replace("−", "-")
+        respelt = (tight.replace(",", ""), tight.replace(".", "").replace(",", "."))
         readings = [
-            (cells.re_search(_POINT), tight.replace(",", "")),
-            (cells.re_search(_COMMA), tight.replace(".", "").replace(",", ".")),
+            (fits, words + digits + tail.re_replace("^[.,]", ""))
+            for fits, digits in zip(_fits(cells, BEFORE_NUMBER, AFTER_NUMBER), respelt, strict=True)
         ]
         return ibis.cases(*(readings if self.mark == "point" else readings[::-1]), else_=cells)
+
+    def result(self, rows: ibis.Table, name: str) -> dict[str, ibis.Value]:
+        """The columns of `written.result`."""
+        if name not in self.counts.index or self.is_bare(name):
+            return {"value": rows[name].cast("float64")}
+        return result(self.text(rows, name))
 
     def values(self, rows: ibis.Table, name: str) -> ibis.Value:
         if name in self.counts.index and self.is_bare(name):
@@ -89,13 +94,15 @@ def survey_numbers(
     mark: DecimalMark | None,
     delimiter: str,
     origin: str,
+    are_results: bool,
 ) -> Numbers:
     """Settle the decimal mark from the columns `names`, and those `others` that are all numbers.
 
     `12,5` and `1,234.5` can be read one way only. `1,234` follows the table's other cells.
     """
     texts = [name for name in (*names, *others) if rows[name].type().is_string()]
-    counts = _count_spellings(rows, texts)
+    batches = [_count_spellings(rows.select(some), are_results) for some in in_batches(texts)]
+    counts = pd.concat(batches) if batches else pd.DataFrame(columns=_KINDS, dtype="int64")
     is_wanted = counts.index.isin(names) | (counts["numeric"] == counts["filled"])
     mark = mark or _decimal_mark(counts[is_wanted], delimiter, origin)
     if mark == "comma":
@@ -104,10 +111,9 @@ def survey_numbers(
     return Numbers(counts, mark)
 
 
-def _count_spellings(rows: ibis.Table, names: Sequence[str]) -> pd.DataFrame:
+def _count_spellings(rows: ibis.Table, are_results: bool) -> pd.DataFrame:
     """Patterns are tried on each distinct text, of which a column of numbers has few."""
-    if not names:
-        return pd.DataFrame(columns=_KINDS, dtype="int64")
+    names = list(rows.columns)
     distinct = ibis.union(
         *(
             rows.group_by(cell=rows[name]).agg(n=rows.count()).mutate(place=ibis.literal(place))
@@ -116,14 +122,18 @@ def _count_spellings(rows: ibis.Table, names: Sequence[str]) -> pd.DataFrame:
     )
     distinct = distinct.mutate(text=filled(distinct.cell))
     text = distinct.text
-    point, comma = text.re_search(_POINT), text.re_search(_COMMA)
+    point, comma = numeric = _fits(text)
+    if are_results:  # a flag leaves a number a number, but `5 East` is none
+        point, comma = _fits(text, BEFORE_NUMBER, AFTER_NUMBER)
+        numeric = _fits(text, BEFORE_NUMBER, f"(%|{FLAG})*")
     kinds = {
         "written": distinct.cell.notnull(),
         "filled": text.notnull(),
         "bare": distinct.cell.re_search(_BARE),
-        "numeric": point | comma,
+        "numeric": ibis.or_(*numeric),
         "ornate": (point | comma) & text.re_search(f"[,−'’{SPACES}]|[.].*[.]"),
         "padded": text.re_search("^0[0-9]"),
+        "offsets": text.re_search(OFFSET),
         "only_point": point & ~comma,
         "only_comma": comma & ~point,
         "either_point": point & comma & text.contains("."),

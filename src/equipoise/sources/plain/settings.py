@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from equipoise.model import Settings
 
-Role = Literal["stays", "measurements", "treatments", "diagnoses", "procedures"]
+Role = Literal["stays", "measurements", "treatments", "diagnoses", "procedures", "outcomes"]
 DecimalMark = Literal["point", "comma"]
 DateOrder = Literal["day_first", "month_first", "year_first"]
 TimeUnit = Literal["days", "hours", "minutes", "seconds", "milliseconds"]
@@ -30,6 +30,10 @@ def _known_zone(name: str) -> str:
 
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
+
+
+def matches_path(pattern: str, path: PurePath) -> bool:
+    return bool(pattern) and any(place.match(pattern) for place in (path, *path.parents))
 
 
 class OwnTable(Settings):
@@ -66,9 +70,9 @@ class PlainSettings(Settings):
 
     def for_file(self, path: str | PurePath) -> "PlainSettings":
         """With the entries of `files` that match the end of this path or of a folder above it."""
-        places, settings = (PurePath(path), *PurePath(path).parents), self
+        settings = self
         for pattern, own in self.files.items():
-            if pattern and any(place.match(pattern) for place in places):
+            if matches_path(pattern, PurePath(path)):
                 settings = settings.model_copy(
                     update=own.model_dump(exclude_unset=True, exclude_none=True)
                 )

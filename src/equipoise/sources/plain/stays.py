@@ -3,7 +3,7 @@
 import ibis
 
 from equipoise.errors import InputError
-from equipoise.sources.contract import Events
+from equipoise.sources.contract import PART, Events
 from equipoise.sources.plain.cells import Cells, PlainTable
 from equipoise.sources.plain.numbers import filled
 
@@ -18,8 +18,8 @@ _ROUNDED_ID = "^[0-9][.,][0-9]+[eE][+][0-9]+$"
 
 def read_stays(table: PlainTable) -> tuple[ibis.Table, list[Events], Cells]:
     """The stays, their orders for comfort care, and the table's cells."""
-    rows = table.rows
-    attributes = [name for name in rows.columns if name not in (*_IDS, *_TIMES, *_LABELS, "age")]
+    rows, ours = table.rows, {*_IDS, *_TIMES, *_LABELS, "age", PART}
+    attributes = [name for name in rows.columns if name not in ours]
     cells = table.read(_TIMES, ["age"], attributes)
     columns = {name: rows[name] for name in table.present(*_IDS)}
     # R and SQL clients write a word for a missing id, which would make one patient of many.
@@ -28,6 +28,8 @@ def read_stays(table: PlainTable) -> tuple[ibis.Table, list[Events], Cells]:
         for name in table.present(*_IDS, *_LABELS)
         if rows[name].type().is_string()
     }
+    for name in set(columns) & {"died", "records_infusions"}:  # `1,0` beside decimal commas
+        columns[name] = columns[name].re_replace("[.,]0+$", "")
     columns |= {name: rows[name] for name in table.present(*_LABELS) if name not in columns}
     columns |= {name: cells.time(name, name in _TIMES[:2]) for name in table.present(*_TIMES)}
     columns["age"] = cells.numbers.text(rows, "age")

@@ -13,6 +13,7 @@ from equipoise.sources.plain.numbers import MISSING, SPACES, filled
 from equipoise.sources.plain.settings import DateOrder, PlainSettings
 
 _MAX_SHAPES = 1_000
+_MICROSECONDS_IN_DAY = 86_400_000_000
 _NUMBER_SHAPE = re.compile(f"[-+−]?[9.,'’{SPACES}]*9[.,]?(e[-+]?9+)?")
 _ISO_PATTERN = re.compile("%Y-%m-%d([ T]%H:%M(:%S([.]%f)?)?)?")
 
@@ -26,6 +27,8 @@ class TimeColumn:
     lacks_zones: bool
     has_clock: bool
     """False if all are dates without a time of day."""
+    has_dates: bool = False
+    """Whether some texts are."""
 
 
 def read_timestamps(
@@ -44,10 +47,11 @@ def read_timestamps(
             spelt[name] = found
     order = _date_order(rows, spelt, settings.date_order, origin)
     for name, spellings in spelt.items():
-        zoned = [spelling.is_zoned for spelling in spellings]
+        # A date among times with offsets has no zone to give.
+        zoned = [one.is_zoned for one in spellings if one.has_clock] or [False]
         stamps = _parse(rows, name, spellings, order, settings.time_zone, origin)
-        has_clock = any(spelling.has_clock for spelling in spellings)
-        columns[name] = TimeColumn(stamps, any(zoned), not all(zoned), has_clock)
+        clocks = [spelling.has_clock for spelling in spellings]
+        columns[name] = TimeColumn(stamps, any(zoned), not all(zoned), any(clocks), not all(clocks))
     return columns
 
 
@@ -135,11 +139,16 @@ def _parse(
         if not all(_ISO_PATTERN.fullmatch(pattern or "") for pattern, _ in patterns):
             raise InputError(f"{origin}, column {name}: in a database, store times as timestamps.")
         return _in_utc(filled(rows[name]).upper().cast("timestamp"), zone, rows)
-    cells, readings = rows[name].upper().replace("\u00a0", " ").replace("\u202f", " "), []
-    for pattern, spelling in patterns:
-        stamps = _from_epoch(_to_epoch(_try_strptime(cells, pattern or "%Y-%m-%d")))
-        stamps = stamps if spelling.is_zoned else _in_utc(stamps, zone, rows)
-        readings.append(_nullif_early(stamps))
+    cells = rows[name].upper().replace("\u00a0", " ").replace("\u202f", " ")
+    # 24:00 is the next day's 00:00, which is tried only where nothing else fits.
+    day_ends = cells.replace(" 24:00", " 00:00").replace("T24:00", "T00:00")
+    readings = []
+    for text, days in ((cells, 0), (day_ends, 1)):
+        for pattern, spelling in patterns:
+            ticks = _to_epoch(_try_strptime(text, pattern or "%Y-%m-%d"))
+            stamps = _from_epoch(ticks + days * _MICROSECONDS_IN_DAY)
+            stamps = stamps if spelling.is_zoned else _in_utc(stamps, zone, rows)
+            readings.append(_nullif_early(stamps))
     return ibis.coalesce(*readings)
 
 

@@ -1,9 +1,9 @@
 # Blood counts and clotting. The keys are explained in vitals.yml.
-wbc: {label: White cells, unit: 10³/µL, range: [0, 1000], normal: 7.5, reference: [4, 11], aliases: [wbc_x_1000, wbc_count, white_blood_cells, leukocytes]}
+wbc: {label: White cells, unit: 10³/µL, range: [0, 1000], normal: 7.5, reference: [4, 11], aliases: [wcc, wbc_x_1000, wbc_count, white_blood_cells, leukocytes]}
 hemoglobin: {label: Haemoglobin, unit: g/dL, range: [2, 25], normal: 14, reference: [12, 17], units: {mmol/L: 1.611}, aliases: [hgb, hb]}
 hematocrit: {label: Haematocrit, unit: "%", range: [5, 75], normal: 42, reference: [36, 50], aliases: [hct]}
-platelets: {label: Platelets, unit: 10³/µL, range: [0, 2000], normal: 250, reference: [150, 400], aliases: [plt, platelet_count, platelets_x_1000]}
-rbc: {label: Red cells, unit: 10⁶/µL, range: [0.3, 10], normal: 4.7, reference: [4, 6], units: {M/µL: 1, 10^6/µL: 1, 10*6/µL: 1, 10^12/L: 1, 10*12/L: 1, T/L: 1}, aliases: [red_blood_cells]}
+platelets: {label: Platelets, unit: 10³/µL, range: [0, 2000], normal: 250, reference: [150, 400], aliases: [plts, platelet, plt, platelet_count, platelets_x_1000]}
+rbc: {label: Red cells, unit: 10⁶/µL, range: [0.3, 10], normal: 4.7, reference: [4, 6], units: {M/µL: 1, 10^6/µL: 1, 10*6/µL: 1, 10^12/L: 1, 10*12/L: 1, T/L: 1, 10e12/L: 1, 10¹²/L: 1, /pL: 1, million/µL: 1, /µL: 1.0e-6, cells/µL: 1.0e-6, /mm3: 1.0e-6, cells/mm3: 1.0e-6}, aliases: [red_blood_cells]}
 mcv: {label: MCV, unit: fL, range: [40, 160], normal: 90, reference: [80, 100], units: {µm3: 1}}
 mch: {label: MCH, unit: pg, range: [10, 60], normal: 30, reference: [26, 34], units: {fmol: 16.11, amol: 0.01611}}
 mchc: {label: MCHC, unit: g/dL, range: [20, 45], normal: 34, reference: [31, 37], units: {"%": 1, mmol/L: 1.611}}

@@ -94,7 +94,8 @@ units:
    8842: ng/mL, 8725: ng/L, 8748: µg/L, 8845: pg/mL, 8923: U/L, 8645: U/L,
    8848: 10³/µL, 8961: 10³/µL, 9444: 10³/µL, 8647: /µL, 8785: /µL,
    9529: kg, 8504: g, 8739: lb, 9373: oz, 8582: cm, 9546: m, 9327: in, 9330: in, 8587: mL, 8519: L,
-   8734: 10^12/L, 8583: fL, 710189: amol, 720868: fraction}
+   8734: 10^12/L, 8583: fL, 710189: amol, 720868: fraction, 8523: ratio, 8482: pH, 8564: pg,
+   8815: 10^6/µL, 8784: cells/µL}
 
 # RxNorm ingredients, for drugs that the site's `concept` table does not name.
 ingredients:

@@ -96,8 +96,17 @@ def read(source: Source) -> Records:
         diagnoses=admitted(diagnoses),
         procedures=admitted(procedures),
         skipped={(TABLE, f"{NOT_ASKED_FOR}, or a part of a stay or an infusion"): int(unused)},
+        unread=_unread(events, codes, results[0]),
         notes=[_NOTE],
     )
+
+
+def _unread(events: ibis.Table, codes: CodeMap, results: Events) -> dict[str, int]:
+    """The rows of each code that has numbers, and is neither a known result nor a drug."""
+    drugs = [*codes.infusion_start, *codes.infusion_end, *codes.given, *codes.ordered]
+    counts = events.filter(events.value.notnull()).group_by("written").agg(rows=ibis._.count())
+    found = counts.filter(~matches(counts.written, drugs)).to_pandas().to_numpy()
+    return {code: int(rows) for code, rows in found if code not in results.names}
 
 
 def _recognise(names: Collection[str], _: object) -> bool:

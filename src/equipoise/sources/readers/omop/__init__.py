@@ -40,6 +40,7 @@ def read(source: Source) -> Records:
         treatments=linked["treatments"],
         diagnoses=linked["diagnoses"],
         procedures=linked["procedures"],
+        unread=measurements.unread(source),
         notes=[*notes, *drug_notes],
     )
 

@@ -1,10 +1,11 @@
 """OMOP's measurement table."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import ibis
 
-from equipoise.sources.contract import Events
+from equipoise.sources.contract import Events, Source
 from equipoise.sources.dictionary import concept
 from equipoise.sources.expressions import later, trimmed
 from equipoise.sources.names import vocabulary
@@ -46,6 +47,20 @@ def read(
         dropped=no_number(value),
     )
     return [Events("measurement", results, names)], sorted({names[one] for one in dated})
+
+
+def unread(source: Source) -> dict[str, int]:
+    """The rows that no map names, under their concept's id and, if the site has it, its name."""
+    counts = Counter[int]()
+    for id_, rows in source.skipped.get("measurement", {}).items():
+        counts[id_ or 0] += rows
+    names = {0: "(no concept)"}
+    if counts and (concepts := source.tables.get("concept")) is not None:
+        found = concepts.filter(concepts.concept_id.isin(sorted(counts))).to_pandas()
+        names = (
+            dict(zip(found["concept_id"], found["concept_name"].fillna(""), strict=True)) | names
+        )
+    return {f"{id_} {names.get(id_, '')}".strip(): rows for id_, rows in counts.items()}
 
 
 def _unit(rows: ibis.Table, value: ibis.Value) -> ibis.Value:
