@@ -6,8 +6,6 @@ OLDEST_AGE = 91.0
 """What MIMIC-IV records for anyone over 89, near their true median."""
 
 _NUMBER = "^ *[<>≤≥]?=? *([-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9][0-9]?)?) *%? *$"
-_BLOOD = "blood|blut|plasma|serum|arterial|venous|capillary|^(unknown|missing|na|none|[bps]|)$"
-_GAS = "^(ph|pa?c?o2|sa?o2)$"
 
 
 def number(column: ibis.Value) -> ibis.Value:
@@ -39,17 +37,6 @@ def later(time: ibis.Value, hours: float) -> ibis.Value:
     if time.type().is_numeric():
         return time + hours
     return time + ibis.interval(seconds=round(hours * 3600))
-
-
-def of_specimen(name: ibis.Value, specimen: ibis.Value) -> ibis.Value:
-    """A test's name, with any other fluid than blood after it, as in `creatinine urine`."""
-    fluid, test = trimmed(specimen).lower(), trimmed(name).lower()
-    is_venous_gas = fluid.re_search("venous") & test.re_search(_GAS)
-    return ibis.cases(
-        (is_venous_gas, test.replace("a", "") + " venous"),
-        (~fluid.re_search(_BLOOD) & ~test.contains(fluid), name + " " + fluid),
-        else_=name,
-    )
 
 
 def reason(*checks: tuple[ibis.Value, str]) -> ibis.Value:

@@ -2,7 +2,7 @@
 
 import ibis
 
-from equipoise.sources.expressions import reason
+from equipoise.sources.expressions import reason, trimmed
 
 NO_VALUE, TEXT = "no value", "text, not a number"
 
@@ -48,7 +48,7 @@ def no_number(value: ibis.Value, written: ibis.Value | None = None) -> ibis.Valu
     """A `dropped` column for a table in which results without a number are ordinary."""
     if written is None or not written.type().is_string():
         return reason((value.isnull(), NO_VALUE))
-    return reason((value.isnull() & (written.strip() != ""), TEXT), (value.isnull(), NO_VALUE))
+    return reason((value.isnull() & (trimmed(written) != ""), TEXT), (value.isnull(), NO_VALUE))
 
 
 def has_only_date(*twins: ibis.Value) -> ibis.Value:

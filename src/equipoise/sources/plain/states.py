@@ -8,7 +8,7 @@ import ibis
 from equipoise.sources.contract import Events
 from equipoise.sources.dictionary import concept
 from equipoise.sources.drugs import dose_unit, drug
-from equipoise.sources.expressions import reason
+from equipoise.sources.expressions import reason, trimmed
 from equipoise.sources.names import snake, unit_key, vocabulary
 from equipoise.sources.settings import SourceSettings
 from equipoise.sources.written import NO_VALUE
@@ -32,7 +32,7 @@ def possible_treatments(names: Collection[str], settings: SourceSettings) -> lis
 
 def state(cells: ibis.Value, number: ibis.Value) -> ibis.Value:
     """The number, or 1 and 0 for yes and no."""
-    word = cells.cast("string").strip().lower()
+    word = trimmed(cells.cast("string")).lower()
     return ibis.cases((word.isin(_ON), 1.0), (word.isin(_OFF), 0.0), else_=number).cast("float64")
 
 

@@ -8,6 +8,7 @@ import ibis
 
 from equipoise.errors import InputError
 from equipoise.sources.contract import PART, Events, Format, Records, Source, TableSpec
+from equipoise.sources.expressions import trimmed
 from equipoise.sources.names import snake
 from equipoise.sources.plain.cells import Cells, PlainTable, refuse_mixed_zones
 from equipoise.sources.plain.numbers import filled
@@ -165,7 +166,7 @@ def _table(source: Source, name: str, own: OwnTable) -> PlainTable:
                 f"data_engineering.plain.tables.{name}.values names."
             )
         cells = rows[column].cast("string")
-        key = cells.strip().lower().re_replace("[.,]0+$", "")
+        key = trimmed(cells).lower().re_replace("[.,]0+$", "")
         pairs = [(theirs.strip().lower(), str(ours)) for theirs, ours in labels.items()]
         rows = rows.mutate(**{column: key.cases(*pairs, else_=cells) if pairs else cells})
     settings = source.settings.plain.for_file(origin)
@@ -203,7 +204,7 @@ def _procedures(table: PlainTable) -> tuple[Events, Cells, list[str]]:
 
 def _codes(table: PlainTable, digits: int, **others: ibis.Value) -> ibis.Table:
     """A spreadsheet makes 38.9 of ICD-9's 038.9, which without its dot is another disease."""
-    code = table.rows.code.cast("string").strip()
+    code = trimmed(table.rows.code.cast("string"))
     whole = code.re_extract("^([0-9]+)([.][0-9]*)?$", 1).nullif("").length()
     zeros = ibis.cases(
         *((whole == have, "0" * (digits - have)) for have in range(1, digits)), else_=""

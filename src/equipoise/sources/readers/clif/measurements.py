@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import ibis
 
 from equipoise.sources.contract import NOT_ASKED_FOR, Events
-from equipoise.sources.expressions import later, of_specimen, reason, trimmed
+from equipoise.sources.expressions import later, reason, trimmed
 from equipoise.sources.readers.common_models.columns import decimal, optional
 from equipoise.sources.written import no_number, result
 
@@ -13,6 +13,7 @@ from equipoise.sources.written import no_number, result
 _OWN_UNITS = (("calcium_ionized", "mg/dL"), ("troponin_i", "ng/L"), ("troponin_t", "ng/L"))
 _LINE = "(^|[^a-z])(arterial|art|abp|a-?line|invasive)([^a-z]|$)"
 _NO_LINE = "non.?invasive|cuff|nibp|mean arterial (blood )?pressure"
+_BLOOD = "blood|plasma|serum|arterial|venous|capillary|^(unknown|missing|na|none|)$"
 _URINE = "urin|urethral|nephrostomy|urostomy|suprapubic"
 
 
@@ -92,6 +93,13 @@ def _charted(rows: ibis.Table, concept: ibis.Value, value: ibis.Value) -> ibis.T
     )
 
 
+def _with_fluid(name: ibis.Value, specimen: ibis.Value) -> ibis.Value:
+    """Any other fluid than blood joins the name, as in `creatinine urine`."""
+    fluid = trimmed(specimen).lower()
+    is_apart = ~fluid.re_search(_BLOOD) & ~name.lower().contains(fluid)
+    return is_apart.fill_null(False).ifelse(name + " " + fluid, name)
+
+
 def _labs(rows: ibis.Table, delay: float) -> ibis.Table:
     drawn = optional(rows, "lab_collect_dttm", "timestamp")
     written = optional(rows, "lab_value").cast("string")
@@ -99,7 +107,7 @@ def _labs(rows: ibis.Table, delay: float) -> ibis.Table:
     unit = trimmed(optional(rows, "reference_unit")).nullif("")
     return rows.select(
         admission_id=rows.hospitalization_id,
-        concept=of_specimen(rows.lab_category, optional(rows, "lab_specimen_category")),
+        concept=_with_fluid(rows.lab_category, optional(rows, "lab_specimen_category")),
         time=drawn.fill_null(rows.lab_result_dttm),
         available=rows.lab_result_dttm.fill_null(later(drawn, delay)),
         **read,
