@@ -18,6 +18,7 @@ from equipoise.representation.settings import RepresentationSettings
 from equipoise.shipped import SHIPPED_CONF
 from equipoise.simulation.settings import SimulationSettings
 from equipoise.sources.settings import SourceSettings
+from equipoise.study_names import resolve_names
 
 # Keys of earlier releases, each with its new name, or with None if it went away.
 MOVED: dict[str, str | None] = {
@@ -79,7 +80,9 @@ def say_once(text: str) -> None:
 def check_parameters(values: Mapping[str, Any]) -> Parameters:
     """Validate, naming every wrong parameter."""
     try:
-        return Parameters.model_validate(values)
+        checked = Parameters.model_validate(values).model_dump()
+        checked["data_engineering"]["study_names"] = resolve_names(checked, _all_shipped())
+        return Parameters.model_validate(checked)
     except ValidationError as error:
         known = [name for name, _ in flatten(shipped_parameters("base"))]
         problems = [_describe(problem, known) for problem in error.errors()]
@@ -119,6 +122,12 @@ def nest(values: Leaves) -> dict[str, Any]:
     return merge(
         *(reduce(lambda x, key: {key: x}, reversed(path), value) for path, value in values.items())
     )
+
+
+@cache
+def _all_shipped() -> list[dict[str, Any]]:
+    folders = (path for path in SHIPPED_CONF.iterdir() if path.is_dir() and path.name != "local")
+    return [shipped_parameters(folder.name) for folder in folders]
 
 
 def shipped_parameters(env: str) -> dict[str, Any]:

@@ -27,14 +27,14 @@ def root(originals, tmp_path):
     return shutil.copytree(originals, tmp_path / "sites")
 
 
-def test_formats_are_recognised_and_nothing_is_written(root, caplog):
+def test_formats_are_recognised_and_nothing_is_written(root):
     (root / "notes").mkdir()
     (root / "notes" / "todo.csv").write_text("a\n")
     before = sorted(root.rglob("*"))
     found = [(site.name, site.format) for site in find_sites(root, SETTINGS)]
     assert found == [("four", "mimic-iv"), ("three", "mimic-iii"), ("units", "eicu")]
     assert sorted(root.rglob("*")) == before
-    assert "notes is left out" in caplog.text
+    assert find_sites(root, SETTINGS)[0].left_out == ["../notes"]
     assert [site.name for site in find_sites(root / "four", SETTINGS)] == ["four"]
 
 
@@ -99,7 +99,7 @@ def chart(*rows):
             "row 3: a cell of column valuenum is not a number",
         ),
         (chart(CHART_ROW, b"1,Jane\n"), "row 3 has 2 cells, but the header has 7"),
-        (chart(CHART_ROW[:-1], b"Jane\xff\n"), "not text in the encoding utf-8"),
+        (chart(CHART_ROW[:-1], b"Jane\xff\n"), "not text in utf-8"),
         (chart(CHART_ROW[:-1], b"Jane" * 4_000_000, b"\n"), "a line over the limit"),
         (chart(CHART_ROW[:-3], b'"Jane\n', CHART_ROW * 3), "never closed"),
     ],

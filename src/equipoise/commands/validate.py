@@ -80,7 +80,7 @@ def _validate_folder(model: "PortableModel", folder: Path, parameters: "Paramete
     if not sites:
         raise InputError(f"{folder} holds no site in a known format.")
     context, rule = note_the_sites(sites, parameters.min_count)
-    read = harmonise(sites, parameters.data_engineering)
+    read = harmonise(sites, parameters.data_engineering, known=set())
     summaries = validate_model(model, read, settings, parameters.seed, rule)
     cohort, results = (blank_small_counts(summary, rule) for summary in summaries)
     return external_section(cohort, results, model, context)

@@ -1,7 +1,5 @@
 """Pieces of readers that mean the same in DuckDB, PostgreSQL and Spark."""
 
-from collections.abc import Sequence
-
 import ibis
 
 OLDEST_AGE = 91.0
@@ -15,6 +13,16 @@ def number(column: ibis.Value) -> ibis.Value:
     if not column.type().is_string():
         return column.cast("float64")
     return column.re_extract(_NUMBER, 1).nullif("").cast("float64")
+
+
+def trimmed(column: ibis.Value) -> ibis.Value:
+    """Without white space at its ends. In Spark, Ibis's `strip` also takes the letters v and f."""
+    return _trim(column, " \t\r\n")
+
+
+@ibis.udf.scalar.builtin(name="trim", signature=(("string", "string"), "string"))  # type: ignore[untyped-decorator]
+def _trim(text: object, characters: object) -> ibis.Value:
+    """Every engine's own."""
 
 
 def age(column: ibis.Value) -> ibis.Value:
@@ -34,18 +42,3 @@ def later(time: ibis.Value, hours: float) -> ibis.Value:
 def reason(*checks: tuple[ibis.Value, str]) -> ibis.Value:
     """A `dropped` column: the text of the first check that is true, or null."""
     return ibis.cases(*checks, else_=ibis.null("string"))
-
-
-def hold_rates(rows: ibis.Table, keys: Sequence[str], hours: float) -> ibis.Table:
-    """Add an `end` to rates that were charted as points, with the columns `start` and `dose`.
-
-    A rate holds until the next row with the same keys, and at most for `hours`. That limit does
-    not depend on later rows, so whether a drug is running never reveals the future. Give a stop
-    the dose 0, which comes last among rows of the same time, and leave out rows that are neither
-    a rate nor a stop.
-    """
-    order = [rows.start, (rows.dose == 0).fill_null(False), rows.dose.fill_null(-1)]
-    following = rows.start.lead().over(group_by=list(keys), order_by=order)
-    rows = rows.mutate(end=following)
-    limit = later(rows.start, hours)
-    return rows.mutate(end=(rows.end < limit).ifelse(rows.end, limit))

@@ -1,12 +1,11 @@
 """Finding the sites in an input folder or in the configured servers, and opening them."""
 
 import hashlib
-import logging
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,10 +13,12 @@ import ibis
 
 from equipoise.errors import InputError
 from equipoise.sources.contract import Format, Source
-from equipoise.sources.engines import files
+from equipoise.sources.engines import files, folders
 from equipoise.sources.engines.columns import conform, kept_rows
+from equipoise.sources.engines.copies import without_copies
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.engines.servers import Server, ServerTable
+from equipoise.sources.leftovers import HIDE_ADVICE, files_left_out, strays
 from equipoise.sources.names import snake
 from equipoise.sources.readers import formats
 from equipoise.sources.settings import SourceSettings
@@ -25,7 +26,6 @@ from equipoise.sources.settings import SourceSettings
 SIMULATED_MARKER = "SIMULATED.txt"
 _SAMPLES, _SAMPLE_BYTES = 16, 2**16
 
-logger = logging.getLogger(__name__)
 Place = TypeVar("Place")
 
 
@@ -43,12 +43,14 @@ class Site:
     """Where patient data may lie while the site is read."""
     max_rows: int | None = None
     """If given, only about that many of each table's first rows are read."""
+    left_out: Sequence[str] = ()
+    """Files and folders of data, in or beside the site's folder, that are no table of it."""
 
     def fingerprint(self, strict: bool = True) -> list[Any]:
         """Changes whenever the data may have. Only if `strict` does it look past size and time."""
         if self.server is not None:
             return [self.server.settings.source_version or uuid.uuid4().hex]
-        found = [file for path in self.paths.values() for file in files.table_files(path)]
+        found = [file for path in self.paths.values() for file in folders.table_files(path)]
         states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in found]
         return [self.simulated, *states, *map(_traces_of_edits, found if strict else ())]
 
@@ -87,15 +89,19 @@ def open_source(
         yield files.open_files(site.paths, form, settings, connection, scratch, max_rows)
         return
     with site.server.connect() as connection:
-        tables, skipped = {}, {}
+        tables, skipped, copies, headers = {}, {}, {}, {}
         origins = {name: f"{place} of {site.name}" for name, place in site.server_tables.items()}
         for spec in [each for each in form.tables(settings) if each.name in origins]:
             with reading(origins[spec.name]):
                 table = site.server_tables[spec.name].open(connection)
+                headers[spec.name] = table.columns
                 table = conform(table, spec, origins[spec.name])
                 table = table.limit(max_rows) if max_rows else table
-                tables[spec.name], skipped[spec.name] = kept_rows(table, spec)
-        yield Source(tables, origins, settings, skipped)
+                table, skipped[spec.name] = kept_rows(table, spec)
+                tables[spec.name], copies[spec.name] = without_copies(
+                    table, spec, origins[spec.name]
+                )
+        yield Source(tables, origins, settings, skipped, copies, headers=headers)
 
 
 def _traces_of_edits(file: Path) -> tuple[int, int, str]:
@@ -109,30 +115,43 @@ def _traces_of_edits(file: Path) -> tuple[int, int, str]:
 
 
 def _folder_sites(folder: Path, settings: SourceSettings) -> list[Site]:
+    subfolders = [path for path in sorted(folder.iterdir()) if path.is_dir()]
     if site := _folder_site(folder, settings):
+        for path in (path for path in subfolders if path.name in site.left_out):
+            if _format_of(path, settings):
+                raise InputError(
+                    f"{folder} is a site, so the site {path.name} inside it would be lost. Give "
+                    f"each site a folder of its own, side by side. {HIDE_ADVICE}"
+                )
         return [site]
-    sites = []
-    for subfolder in sorted(path for path in folder.iterdir() if path.is_dir()):
-        if subfolder.name.startswith("."):
-            continue
-        if site := _folder_site(subfolder, settings):
-            sites.append(site)
-        elif any(files.table_files(subfolder)):
-            logger.warning("%s is left out: its tables are in no known format.", subfolder)
+    found = (
+        _folder_site(path, settings) for path in subfolders if not path.name.startswith((".", "_"))
+    )
+    sites = [site for site in found if site]
+    others = strays(folder, [site.folder for site in sites], settings)
+    if sites and others:
+        sites[0] = replace(sites[0], left_out=[*sites[0].left_out, *others])
     return sites
 
 
+def _format_of(folder: Path, settings: SourceSettings) -> Format | None:
+    listed = {name: folders.list_tables(folder, form.folders) for name, form in formats().items()}
+    return _recognise(listed, settings, str(folder))
+
+
 def _folder_site(folder: Path, settings: SourceSettings) -> Site | None:
-    listed = {name: files.list_tables(folder, form.folders) for name, form in formats().items()}
-    form = _recognise(listed, settings, str(folder))
+    form = _format_of(folder, settings)
     if form is None:
         return None
-    paths = _locate(listed[form.name], form, settings, str(folder))
+    paths = _locate(folders.list_tables(folder, form.folders), form, settings, str(folder))
     for spec in form.tables(settings):
         if spec.name in paths:
-            files.check_files(paths[spec.name], spec, form, settings)
+            files.check_files(paths[spec.name], spec, settings)
     name = folder.name if folder.name not in ("", "..") else folder.resolve().name
-    return Site(name, form.name, folder, (folder / SIMULATED_MARKER).exists(), paths)
+    left_out = files_left_out(folder, paths, form, settings)
+    return Site(
+        name, form.name, folder, (folder / SIMULATED_MARKER).exists(), paths, left_out=left_out
+    )
 
 
 def _server_site(server: Server, settings: SourceSettings) -> Site:
@@ -174,7 +193,7 @@ def _locate(
             raise InputError(f"{both} would both be the table {spec.name}. Keep one.")
         if found:
             places[spec.name] = found[0]
-    covered = {*places, *(one.stands_for for one in specs if one.name in places)}
+    covered = {*places, *(name for one in specs if one.name in places for name in one.stands_for)}
     missing = [one for one in specs if one.required and one.name not in covered]
     if missing:
         lacking = ", ".join(one.name for one in missing)

@@ -1,5 +1,5 @@
 import pytest
-from tests.sources.common_model_sites import clif
+from tests.sources.common_model_sites import clif, filled_clif
 from tests.sources.native_sites import Result, write
 
 from equipoise.errors import InputError
@@ -53,12 +53,14 @@ def test_codes(site):
     assert site.events("procedures")["code"].tolist() == ["4104"]
 
 
-def test_without_charted_stops_a_rate_soon_lapses_and_wards_can_be_left_out(tmp_path):
+def test_without_charted_stops_a_rate_holds_for_twice_the_usual_gap_and_wards_can_be_left_out(
+    tmp_path,
+):
     tables = clif()
     rows = tables["clif_medication_admin_continuous"]
     tables["clif_medication_admin_continuous"] = rows[rows["mar_action_category"] != "stop"]
     site = Result(write(tmp_path, tables), ward_stays=False)
-    assert site.events("treatments", treatment="norepinephrine")["end"].tolist() == [19, 24, 32]
+    assert site.events("treatments", treatment="norepinephrine")["end"].tolist() == [22, 30, 40]
     assert site.stays.index.tolist() == ["h1-2", "h2-1"]
 
 
@@ -69,3 +71,35 @@ def test_a_missing_table_or_a_column_without_times_is_named(tmp_path):
     tables["clif_vitals"]["recorded_dttm"] = "morning"
     with pytest.raises(InputError, match=r"clif_vitals\.csv\.gz, column recorded_dttm"):
         Result(write(tmp_path / "b", tables))
+
+
+@pytest.fixture(scope="module")
+def as_hospitals_fill_it(tmp_path_factory):
+    return Result(write(tmp_path_factory.mktemp("filled"), filled_clif()))
+
+
+def test_a_missing_or_open_outcome_is_unknown_and_a_transfer_goes_on(as_hospitals_fill_it):
+    rows = as_hospitals_fill_it.admissions
+    assert rows["died"].dropna().to_dict() == {"h1": True, "h3": True}
+    assert rows.query("still_admitted").index.tolist() == ["h4", "h5"]
+    assert as_hospitals_fill_it.stays.at["h5-1", "discharged"] == 7
+
+
+def test_other_fluids_and_urine(as_hospitals_fill_it):
+    assert sorted(as_hospitals_fill_it.values("creatinine")) == [1, 1.1]
+    assert as_hospitals_fill_it.values("creatinine_urine") == [25]
+    assert as_hospitals_fill_it.values("urine") == [120]
+
+
+def test_a_sites_own_actions(as_hospitals_fill_it):
+    dopamine = as_hospitals_fill_it.events("treatments", treatment="dopamine")
+    assert dopamine[["start", "end"]].to_numpy().tolist() == [[12, 13], [13, 30]]
+    antibiotics = as_hospitals_fill_it.events("treatments", treatment_class="antibiotic")
+    assert antibiotics["treatment"].tolist() == ["ceftolozane-tazobactam", "polymyxin b"]
+
+
+def test_a_frequent_discharge_category_that_clif_lacks_is_not_taken_for_alive(tmp_path):
+    tables = filled_clif()
+    tables["clif_hospitalization"]["discharge_category"] = ["Home", "Home", "EXP", "EXP", None]
+    with pytest.raises(InputError, match=r"hospitalization.*'exp'"):
+        Result(write(tmp_path, tables))

@@ -1,6 +1,12 @@
+# ruff: noqa: E501
+
+
+import pandas as pd
 import pytest
-from tests.sources.common_model_sites import BIG, day, omop
-from tests.sources.native_sites import Result, at, write
+from tests.sources.common_model_sites import BIG, day, filled_omop, omop
+from tests.sources.native_sites import Result, at, settings, write
+
+from equipoise.sources.readers.omop.tables import measured_concepts
 
 MIDNIGHT = (day(30) - at(0)).total_seconds() / 3600
 
@@ -74,3 +80,58 @@ def test_a_site_with_only_the_mandatory_dates_is_kept_out_of_hourly_studies(tmp_
     assert (site.stays["discharged"] % 24 == 0).all()
     results = site.events("measurements")
     assert set(results["available"] - results["time"]) == {24}
+
+
+@pytest.fixture(scope="module")
+def as_hospitals_fill_it(tmp_path_factory):
+    return Result(write(tmp_path_factory.mktemp("filled"), filled_omop()))
+
+
+def test_critical_care_a_false_death_and_an_open_visit(as_hospitals_fill_it):
+    assert as_hospitals_fill_it.stays.at[f"{BIG}-2", "setting"] == "icu"
+    rows = as_hospitals_fill_it.admissions
+    assert rows.loc[str(BIG), ["died", "death_time"]].tolist() == [False, pytest.approx(9624)]
+    assert rows["died"].isna().tolist() == rows["still_admitted"].tolist() == [False, True]
+
+
+def test_an_icus_concepts_at_the_times_that_were_meant(as_hospitals_fill_it):
+    rows = as_hospitals_fill_it.events("measurements").set_index("concept")
+    assert rows.loc[["heart_rate", "map_arterial"], "time"].tolist() == [11, 9.5]
+    expected = {"heart_rate": 80, "map": 60, "map_arterial": 60, "creatinine": 2, "hematocrit": 30}
+    expected |= {"po2_unknown_specimen": 38, "mch": 30.6, "mchc": 33.8}
+    assert rows["value"].to_dict() == pytest.approx(expected, abs=0.05)
+
+
+def test_routes_pushes_tablets_and_combinations(as_hospitals_fill_it):
+    doses = as_hospitals_fill_it.events("treatments").set_index("treatment")["dose"]
+    assert doses.fillna(0).to_dict() == {
+        "intrathecal methotrexate": 12,
+        "prednisone": 0,
+        "glipizide": 0,
+        "metformin": 0,
+        "amoxicillin-clavulanate": 1,
+    }
+
+
+def test_a_code_is_its_source_concepts(as_hospitals_fill_it):
+    assert as_hospitals_fill_it.events("diagnoses")["code"].tolist() == ["C8330", "I10"]
+
+
+def test_nearly_all_of_a_real_icus_results_are_read(real_data):
+    """Which concepts are ours is judged from their names, apart from the ids that are listed."""
+    rows = pd.read_csv(real_data / "reference/amsterdam-omop-concepts.csv")
+    rows = rows[rows["domain_id"] == "Measurement"]
+    ours = (
+        "heart rate|(?:invasive|aorta) .*blood pressure|blood pressure by|respiratory rate|"
+        "breath rate spontaneous and|^oxygen saturation|oxygen/|inhaled oxygen conc|glasgow|"
+        "body weight|urine output|(?:blood|bladder|esophageal|rectal|axillary|membrane|oral) temp|"
+        "^(?:ph of|base excess|oxygen .partial|carbon dioxide .partial|bicarbonate|lactate|sodium|"
+        "potassium|chloride|anion|calcium|magnesium|phosphate|urea|urate|creatinine|glucose|alanine|"
+        "aspartate|alkaline|bilirubin|albumin|protein|amylase|lipase|c reactive|troponin|fibrinogen|"
+        "hemoglobin|hematocrit|platelets|leukocytes|erythrocytes|inr|aptt|lymphocytes|monocytes|"
+        "neutrophils|eosinophils|basophils).*(?:blood|plasma)|^mc[vh]|prothrombin"
+    )
+    rows = rows[rows["concept_name"].str.contains(ours, case=False)]
+    is_read = rows["concept_id"].isin(measured_concepts(settings()))
+    assert rows["rows"].sum() > 250_000_000
+    assert rows["rows"][is_read].sum() > 0.999 * rows["rows"].sum()

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from equipoise.sources.contract import ColumnType, TableSpec
+from equipoise.sources.written import has_only_date
 
-_NOT_TEXT = ("_dttm", "_value", "_numeric", "_dose", "_set", "age_at_admission")
+_NOT_TEXT = ("_dttm", "_value", "_numeric", "_dose", "_set", "_volume", "age_at_admission")
 
 
 def _columns(names: str) -> Mapping[str, ColumnType]:
@@ -22,11 +23,14 @@ _DOSES = "hospitalization_id admin_dttm med_category med_dose med_dose_unit"
 _DOSE_OPTIONS = "med_name med_order_id med_route_category mar_action_category"
 
 TABLES = [
-    _table(
-        "patient",
-        "patient_id sex_category",
-        "race_category ethnicity_category language_category death_dttm",
-        required=True,
+    replace(
+        _table(
+            "patient",
+            "patient_id sex_category",
+            "race_category ethnicity_category language_category death_dttm",
+            required=True,
+        ),
+        key="patient_id",
     ),
     _table(
         "hospitalization",
@@ -49,7 +53,7 @@ TABLES = [
     _table(
         "labs",
         "hospitalization_id lab_result_dttm lab_category lab_value_numeric",
-        "lab_collect_dttm lab_value reference_unit",
+        "lab_collect_dttm lab_value reference_unit lab_specimen_category",
     ),
     replace(
         _table(
@@ -66,8 +70,16 @@ TABLES = [
         ),
     ),
     _table("respiratory_support", "hospitalization_id recorded_dttm fio2_set"),
+    _table(
+        "output",
+        "hospitalization_id recorded_dttm",
+        "output_category output_group output_name output_value output_volume output_unit",
+    ),
     _table("medication_admin_continuous", _DOSES, _DOSE_OPTIONS),
-    _table("medication_admin_intermittent", _DOSES, _DOSE_OPTIONS),
+    replace(
+        _table("medication_admin_intermittent", _DOSES, _DOSE_OPTIONS),
+        may_repeat=lambda rows: has_only_date(rows.admin_dttm),
+    ),
     replace(
         _table("hospital_diagnosis", "hospitalization_id diagnosis_code diagnosis_code_format"),
         renamed={"diagnostic_code": "diagnosis_code"},

@@ -9,21 +9,21 @@ from equipoise.sources.common_model_settings import CodeMap
 from equipoise.sources.contract import Events
 from equipoise.sources.dictionary import concept
 from equipoise.sources.drugs import drug
-from equipoise.sources.expressions import later, number, reason
+from equipoise.sources.expressions import later, reason
 from equipoise.sources.readers.meds.codes import MISSING_PART, fields, matches, pick, with_ends
 from equipoise.sources.readers.mimic.items import items, names_by_id
 from equipoise.sources.settings import SourceSettings
+from equipoise.sources.written import no_number, result
 
 TABLE = "data"
 
-_IRRIGANT_AND_URINE = 227489  # its volume is urine only once the irrigant is subtracted
 _FIRST_CHARTED_ITEM = 220_000
 
 
 def results(events: ibis.Table, codes: CodeMap, settings: SourceSettings) -> Events:
     templates = [*codes.results, *codes.samples]
     written = events.filter(matches(events.written, templates)).select("written").distinct()
-    names, units, delayed = {}, {}, []
+    names, units, delayed, charted = {}, {}, [], []
     for code in sorted(written.written.to_list()):
         template, parts = _first_match(templates, code)
         item = parts.get("mimic_item", "")
@@ -33,19 +33,22 @@ def results(events: ibis.Table, codes: CodeMap, settings: SourceSettings) -> Eve
             is_charted = item.isdecimal() and int(item) >= _FIRST_CHARTED_ITEM
             if template not in codes.results and own_name.kind == "lab" and not is_charted:
                 delayed.append(code)
+            if is_charted:  # whose units are garbled
+                charted.append(code)
             if unit := _unit(parts, is_charted):
                 units[code] = unit
     rows = events.filter(events.written.isin(list(names)))
-    rows = rows.mutate(value=rows.value.fill_null(number(rows.text)))  # such as <0.01
+    read = result(rows.text, rows.value)
     rows = rows.select(
         "patient_id",
         "time",
-        "value",
+        **read,
         concept=rows.written,
+        unit=rows.written.isin(charted).ifelse(ibis.null("string"), rows.own_unit),
         available=rows.written.isin(delayed).ifelse(
             later(rows.time, settings.lab_delay), rows.time
         ),
-        dropped=reason((rows.value.isnull(), "text, not a number")),
+        dropped=no_number(read["value"], rows.text),
     )
     return Events(TABLE, rows, names, units)
 
@@ -67,7 +70,7 @@ def _mimic() -> dict[str, str]:
     """MEDS has no text to say which blood a gas was measured in."""
     names = names_by_id("charted") | {item: entry[0] for item, entry in items("labs").items()}
     names |= {item: kinds["unknown"] for item, kinds in items("gases").items()}
-    names |= {item: "urine" for item in items("urine") if item != _IRRIGANT_AND_URINE}
+    names |= dict.fromkeys(items("urine"), "urine")
     return {str(item): name for item, name in names.items()}
 
 
@@ -82,6 +85,7 @@ def infusions(events: ibis.Table, codes: CodeMap) -> Events:
     starts = named(codes.infusion_start)
     rows = with_ends(starts, named(codes.infusion_end), ["patient_id", "treatment"])
     rows = pick(rows, codes.infusion_start, "unit")
+    rows = rows.mutate(unit=rows.unit.fill_null(rows.own_unit))
     usual = {drug(name).name: unit for name, unit in codes.infusion_units.items()}
     found = starts.select("treatment").distinct().treatment.to_list()
     units = [(name, usual[drug(name).name]) for name in sorted(found) if drug(name).name in usual]
@@ -94,13 +98,16 @@ def infusions(events: ibis.Table, codes: CodeMap) -> Events:
         unit=rows.unit.fill_null(rows.treatment.cases(*units)) if units else rows.unit,
         route=ibis.literal("intravenous"),
     )
-    return Events(TABLE, rows)
+    return Events(TABLE, rows, are_rates=True)
 
 
 def doses(events: ibis.Table, templates: Sequence[str], kind: str) -> Events:
     rows = pick(events, templates, "treatment", "unit", "route")
     rows = rows.select(
-        *("patient_id", "treatment", "unit", "route"),
+        "patient_id",
+        "treatment",
+        unit=rows.unit.fill_null(rows.own_unit),
+        route=rows.route.fill_null(rows.own_route),
         start=rows.time,
         dose=rows.value,
         kind=ibis.literal(kind),

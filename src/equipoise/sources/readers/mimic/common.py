@@ -6,9 +6,9 @@ from dataclasses import replace
 import ibis
 
 from equipoise.sources.contract import ColumnType, Events, Records, Source, TableSpec
-from equipoise.sources.expressions import later
 from equipoise.sources.readers.mimic import bedside, labs, treatments
 from equipoise.sources.readers.mimic.items import owners
+from equipoise.sources.written import has_only_date
 
 Columns = Mapping[str, ColumnType]
 
@@ -89,6 +89,7 @@ def tables(*own: TableSpec, lab_columns: Columns, code_columns: Columns) -> list
                 **of_type("string", "drug_type drug dose_val_rx dose_unit_rx route"),
             },
             {"stay_id": "int64"},
+            may_repeat=lambda rows: has_only_date(rows.starttime),
         ),
         TableSpec("diagnoses_icd", code),
         TableSpec("procedures_icd", code, {"chartdate": "timestamp"}),
@@ -104,8 +105,7 @@ def admissions_with_patients(source: Source) -> ibis.Table:
 
 
 def admission_columns(rows: ibis.Table) -> dict[str, ibis.Value]:
-    """A death after discharge has only a date, and is put at noon."""
-    noon = later(rows.dod, 12)
+    """A death after discharge has only a date."""
     return {
         **owners(rows),
         "admitted": rows.admittime,
@@ -114,8 +114,8 @@ def admission_columns(rows: ibis.Table) -> dict[str, ibis.Value]:
         "died": rows.hospital_expire_flag,
         "death_time": ibis.cases(
             (rows.deathtime.notnull(), rows.deathtime),
-            ((rows.hospital_expire_flag == 1) | (noon < rows.dischtime), rows.dischtime),
-            else_=noon,
+            (rows.hospital_expire_flag == 1, rows.dischtime),
+            else_=rows.dod,
         ),
         "ethnicity": rows.race,
         "insurance": rows.insurance,

@@ -1,16 +1,20 @@
 """OMOP's measurement table."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import ibis
 
-from equipoise.sources.contract import Events
+from equipoise.sources.contract import Events, Source
 from equipoise.sources.dictionary import concept
-from equipoise.sources.expressions import later, reason
+from equipoise.sources.expressions import later, trimmed
 from equipoise.sources.names import vocabulary
 from equipoise.sources.readers.common_models.columns import decimal, optional
 from equipoise.sources.readers.omop.tables import is_date_only, measured_concepts, moment
 from equipoise.sources.settings import SourceSettings
+from equipoise.sources.written import no_number
+
+_BOUNDS = ((4171756, "<"), (4171754, "<"), (4172704, ">"), (4171755, ">"))
 
 
 def read(
@@ -38,15 +42,39 @@ def read(
             else_=time,
         ),
         value=value,
-        unit=optional(rows, "unit_concept_id", "int64").cases(
-            *vocabulary("omop")["units"].items(), else_=_unlisted_unit(rows)
-        ),
-        dropped=reason((value.isnull(), "text, not a number")),
+        bound=optional(rows, "operator_concept_id", "int64").cases(*_BOUNDS),
+        unit=_unit(rows, value),
+        dropped=no_number(value),
     )
     return [Events("measurement", results, names)], sorted({names[one] for one in dated})
+
+
+def unread(source: Source) -> dict[str, int]:
+    """The rows that no map names, under their concept's id and, if the site has it, its name."""
+    counts = Counter[int]()
+    for id_, rows in source.skipped.get("measurement", {}).items():
+        counts[id_ or 0] += rows
+    names = {0: "(no concept)"}
+    if counts and (concepts := source.tables.get("concept")) is not None:
+        found = concepts.filter(concepts.concept_id.isin(sorted(counts))).to_pandas()
+        names = (
+            dict(zip(found["concept_id"], found["concept_name"].fillna(""), strict=True)) | names
+        )
+    return {f"{id_} {names.get(id_, '')}".strip(): rows for id_, rows in counts.items()}
+
+
+def _unit(rows: ibis.Table, value: ibis.Value) -> ibis.Value:
+    """The row's own, or else the one that its concept implies."""
+    known, ids = vocabulary("omop"), rows.measurement_concept_id
+    unit = optional(rows, "unit_concept_id", "int64").cases(
+        *known["units"].items(), else_=_unlisted_unit(rows)
+    )
+    implied = ibis.cases(*((ids.isin(some), name) for name, some in known["molar"].items()))
+    is_fraction = ids.isin(known["fractions"]) & (value <= 1)
+    return is_fraction.ifelse("fraction", unit.fill_null(implied))
 
 
 def _unlisted_unit(rows: ibis.Table) -> ibis.Value:
     """A unit that is known only by its id is still a unit, and must not pass for a missing one."""
     number = optional(rows, "unit_concept_id", "int64").nullif(0).cast("string")
-    return optional(rows, "unit_source_value").strip().nullif("").fill_null("concept " + number)
+    return trimmed(optional(rows, "unit_source_value")).nullif("").fill_null("concept " + number)
