@@ -1,6 +1,7 @@
 """Both pipelines on small simulated hospitals, where much has to be blank."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -9,6 +10,8 @@ from benchmarks.in_memory import canonical_inputs, exhibit_tables, read_back, ru
 from tests.decisions.reader import OUTSIDE, equations
 from tests.disclosure.recovery import recoverable
 
+from equipoise.decisions.report.cards import cards_section
+from equipoise.decisions.verdicts import UNEXPLAINED
 from equipoise.parameters import load_parameters
 from equipoise.report.storage import save_section
 from equipoise.simulation.hospitals import simulate_hospitals
@@ -86,6 +89,21 @@ def test_every_section_is_written_however_much_is_blank(study, tmp_path):
         save_section(section, tmp_path / f"{name}.json")
         text = (tmp_path / f"{name}.json").read_text(encoding="utf-8")
         assert not re.search(r"\bnan\b|<NA>|\bNone\b", text), name
+
+
+@pytest.mark.parametrize("study", SEEDS_AND_SCALES[1:2], indirect=True, ids=str)
+def test_a_headline_counts_regions_that_are_blank_and_needs_no_score(study):
+    shared = study["cards_shared"]
+    cards = shared["cards"].assign(verdict=UNEXPLAINED)
+    cards[list(cards.filter(like="_auroc"))] = float("nan")
+    cards["patients"] = cards["patients"].mask(cards["region"].notna())
+    audit = load_parameters().decision_regions.audit
+    blanked = replace(shared, tables={**shared.tables, "cards": cards})
+    section = cards_section(blanked, "raw", audit, "vasopressor", 4, study["report_context"])
+    assert len(section.findings) == 2
+    for finding in section.findings:
+        assert "has 1 decision region. Over all its decision points" in finding
+        assert finding.endswith("do not fully explain who: this is unexplained variation.")
 
 
 def test_raw_and_lstm_are_instances_of_one_pipeline():

@@ -95,6 +95,28 @@ def test_no_share_tells_a_blank_size(seed, controls):
     assert flat[["auprc", "brier", "ppv_at_50"]].isna().all(axis=None)
 
 
+def test_a_calibration_curve_of_one_point_tells_no_blank_size():
+    tables = exhibit_tables(small_study(1, "published", min_count=12))
+    sizes = tables["samples"].rename(columns={"site": "test_site"})
+    rows = tables["calibration"].merge(sizes)
+    alone = rows.groupby(["train_site", "test_site", "model"])["group"].transform("max") == 1
+    hidden = rows[alone & rows[["case_rows", "control_rows"]].isna().any(axis=1)]
+    assert (hidden["model"] == "combined").any()
+    assert hidden["observed"].isna().all()
+
+
+def test_the_longest_horizon_keeps_its_size_when_each_step_to_it_is_small():
+    stays, results = ward(200)
+    cases = stays["onset"].dropna().index
+    stays.loc[cases, ["onset", "length"]] = 20.0, 40.0
+    stays.loc[cases[:6], "onset"] = [6.5, 6.5, 7.5, 7.5, 8.5, 8.5]
+    stays["follow_up"], stays["discharged"] = stays["length"], 100 + stays["length"]
+    wanted = ["onset_performance_shared"]
+    study = run_study(inputs(stays, results), wanted, horizons=[4, 6, 7, 8], **QUICK)
+    left_out = study[wanted[0]]["samples"].query("controls == 'matched'")["case_rows_left_out"]
+    assert left_out.fillna(-1).tolist() == [0, -1, -1, 6]
+
+
 def test_a_model_file_holds_only_a_count_that_is_shown_anyway():
     stays, results = ward(150)
     stays.loc[stays["onset"].dropna().index[:2], "onset"] = 6.5

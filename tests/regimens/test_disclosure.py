@@ -12,6 +12,9 @@ from tests.disclosure.recovery import cells, recoverable, table_one_equations
 from tests.regimens.study import run_study
 
 from equipoise.cohorts.flow import Flow
+from equipoise.disclosure.blanking import blank_small_counts
+from equipoise.disclosure.rule import SmallCounts
+from equipoise.regimens.summaries.cohort import summarise_cohort
 from equipoise.regimens.variables import Variable
 
 SECTIONS = "cohort groups patients clustering variables prognosis sites"
@@ -157,6 +160,50 @@ def test_a_large_group_without_events_keeps_its_rate_when_a_few_split_from_it():
     outcome = exhibit_tables(section)["prognosis"].set_index(["level", "group"])
     assert outcome.loc[(7, spared), "rate"] == outcome.loc[(16, few), "events"] == 0
     assert pd.isna(outcome.loc[(16, few), "patients"])
+
+
+def test_a_min_count_of_two_keeps_the_chosen_level():
+    study = study_of(*COHORTS[2], min_count=2)
+    assert study["regimen_levels"].groups["patients"].eq(1).any()
+    assert exhibit_tables(study)["groups"].query("chosen")["admissions"].notna().all()
+    assert recoverable(equations_of(study)) == {}
+
+
+def test_the_totals_stay_if_everybody_had_a_drug_that_two_admissions_lacked():
+    cohort = study_of(*COHORTS[3])["regimen_cohort"]
+    rows = cohort.admissions
+    lacking = rows.loc[rows["person"].duplicated(), "admission"].head(2)
+    doses = rows.loc[~rows["admission"].isin(lacking), ["admission"]]
+    doses = doses.assign(treatment="rituximab", dose=1.0, unit="mg")
+    shared = blank_small_counts(summarise_cohort(replace(cohort, doses=doses)), SmallCounts(5))
+    assert shared["totals"].iloc[0].tolist() == [260, 110]
+    assert shared["treatments"][["admissions", "share"]].isna().all(axis=None)
+
+
+def test_no_finding_denies_what_was_found_in_a_group_too_small_to_show():
+    study = study_of(*COHORTS[2])
+    levels, cohort = study["regimen_levels"], study["regimen_cohort"]
+    marked = levels.members[7] == 4
+    assert marked.sum() < 30
+    rows = cohort.admissions.assign(died=marked | (cohort.admissions["person"] % 3 == 0))
+    lab = study["patient_variables"][0]
+    steps = ("treatment_vectors", "regimen_tree", "regimen_levels", "site_notes")
+    given = {name: study[name] for name in (*steps, "k_means_curve", "group_labels")} | {
+        "regimen_cohort": replace(cohort, admissions=rows),
+        "admissions": rows,
+        "patient_variables": [replace(lab, values=lab.values + 2 * marked)],
+    }
+    names = ["regimen_prognosis_section", "regimen_factors_section"]
+    again = run_study(given, SMALL, until=names, min_count=30)
+    assert again["regimen_prognosis"].query("decides and level == 7")["verdict"].eq("worse").any()
+    for name in names:
+        assert "shown" in again[name].findings[0]
+        assert "tested groups of fewer than 30 patients" in again[name].limits[0]
+
+
+def test_a_share_that_is_rounded_far_says_so():
+    (finding,) = study_of(*COHORTS[1], min_count=20)["regimen_groups_section"].findings
+    assert finding.endswith("of admissions were given (to the nearest 25%).")
 
 
 def test_a_min_count_of_one_shows_everything_exactly():

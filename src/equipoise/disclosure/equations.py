@@ -67,6 +67,8 @@ class Equations:
         fixed = np.array([cell.table in settled for cell in cells], bool)
         small = blank & rule.is_small(self._values)
         safe = self._left_over & ~small | self._implied
+        # Where the only small count is 1, no cover can hide it from a reader who sees it is small.
+        self._evident &= rule.is_small(2)
         self._least = np.where(self._evident & rule.is_enough(self._values), rule.min_count, 0)
         self._most = np.where(self._evident & small, rule.min_count - 1, np.inf)
         small &= ~self._evident  # no alternative can make these large, so any other value must do

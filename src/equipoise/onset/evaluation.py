@@ -80,7 +80,9 @@ def evaluate_models(
             if design.is_main(model):
                 curve = predictions.calibration_curve(settings.calibration_groups, rule)
                 parts = _by_group(predictions, groups.loc[rows["stay"]])
-                found["calibration"] += [own | point for point in curve]
+                # A curve of one point gives the share of cases, as a flat score does.
+                alike = {"_flat": flat[model.name] or len(curve) == 1}
+                found["calibration"] += [own | alike | point for point in curve]
                 found["subgroups"] += [own | part for part in parts]
         for name, reference in contrasts:
             own = {"model": name, "reference": reference, "_flat": flat[name] or flat[reference]}

@@ -46,14 +46,14 @@ def cards_section(
             exhibits.append(Exhibit(f"{name}_region_cards", own, view=_cards))
         if len(own) and len(context.sites) > 1:
             exhibits.append(Exhibit(f"{name}_region_sites", sites, draw, None if draw else _sites))
-    leading = exhibits[0].table.dropna(subset="patients")
+    leading = exhibits[0].table
     values = {
         "audit": audit,
         "treatment": treatment_label(treatment),
         "window": window,
         "names": IN_SENTENCE,
         "verdicts": verdicts,
-        "headlines": [_headline(own) for _, own in leading.groupby("decision")],
+        "headlines": [_headline(x) for _, x in leading.groupby("decision") if x["patients"].count()],
         "unsettled": (leading.dropna(subset="region")["verdict"] == verdicts.UNSETTLED).sum(),
     }
     return write_section(__name__, context, exhibits, values, metrics=metrics)
@@ -75,7 +75,7 @@ def _headline(cards: pd.DataFrame) -> dict[str, Any]:
     )
     # Regions are numbered by size, which serves if their hours are blank.
     ranked["smaller"] = cards["region"] if cards["hours"].hasnans else -cards["hours"]
-    card = records(ranked.sort_values(["other", "whole", "smaller"]))[0]
+    card = records(ranked.dropna(subset="patients").sort_values(["other", "whole", "smaller"]))[0]
     better = "state_auroc" if card["state_auroc"] > card["hindsight_auroc"] else "hindsight_auroc"
     return card | {"regions": cards["region"].count(), "better": better}
 

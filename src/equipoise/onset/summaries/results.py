@@ -30,7 +30,7 @@ def summarise_performance(
         if pooled and len(pooled[name])
     }
     tables["performance"] = tables["performance"].astype(_FLAGS)
-    summary = _samples(design.counts, cohort, settings) + _pairs(tables.pop("pairs"))
+    summary = _samples(design, cohort, settings) + _pairs(tables.pop("pairs"))
     for name, rows in tables.items():
         summary += _of_a_sample(name, rows, summary["samples"])
     tested = design.rows.loc[design.main_rows(), "site"].unique()
@@ -44,9 +44,9 @@ def summarise_ward(ward: Tables) -> Summary:
     return Summary([_results(name, rows, of_all_hours) for name, rows in ward.items()])
 
 
-def _samples(counts: pd.DataFrame, cohort: Summary, settings: SamplingSettings) -> Summary:
+def _samples(design: Design, cohort: Summary, settings: SamplingSettings) -> Summary:
     """Rows that are kept and left out add up to the cohort, and shrink from horizon to horizon."""
-    counts, is_matched = counts.copy(), counts["controls"] == "matched"
+    counts, is_matched = design.counts.copy(), design.counts["controls"] == "matched"
     groups: dict[str, list[str]] = {}
     for end in ("", "_left_out"):
         # A matched case has a fixed number of controls, so these count cases once more.
@@ -69,7 +69,9 @@ def _samples(counts: pd.DataFrame, cohort: Summary, settings: SamplingSettings) 
         Sum([table.cells("_sets", _SAMPLE)], table.cells("case_rows", _SAMPLE)),
         *(nested(table, f"{x}_rows", _SAMPLE[:2], "horizon") for x in ("case", "control")),
     ]
-    return Summary([table], sums, after=[cohort])
+    on_page = counts["horizon"].isin([design.headline, counts["horizon"].max()])
+    exact = table.cells(["case_rows", "case_patients", "control_rows"], where=on_page)
+    return Summary([table], sums, [exact], after=[cohort])
 
 
 def _pairs(rows: pd.DataFrame) -> Summary:

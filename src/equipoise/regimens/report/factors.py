@@ -43,6 +43,7 @@ def factors_section(
         "settings": settings,
         "models": models,
         "headline": headline,
+        "unnamed": rows_where(power, "headline")["label"].isna().sum(),
         "clear": leading(clear).drop_duplicates("variable"),
         "weak": level - shared.facts["groups_with_power"].get(settings.pool, 0),
         "strong": STRONG,

@@ -27,7 +27,7 @@ def prognosis_section(
     table = with_groups(table, sizes, group_patients="patients")
     main, name = table[table["decides"]], _outcome_name(settings)
     judged = tested(main)
-    draw = partial(draw_outcomes, name=name) if len(judged) else None
+    draw = partial(draw_outcomes, name=name) if judged["label"].count() else None
     exhibits = [Exhibit("prognosis", main, draw, _view)]
     if main["level"].nunique() > 1:
         sankey = with_groups(sizes["tree_order"], sizes, "joins", "admissions", "patients")
@@ -35,13 +35,15 @@ def prognosis_section(
         draw = partial(draw_sankey, chosen=sizes.facts["chosen"], total=total)
         exhibits.append(Exhibit("sankey", sankey.merge(main[[*GROUP, "verdict"]]), draw))
     exhibits.append(Exhibit("other_outcomes", table[~table["decides"]], view=_view))
-    clear = judged[judged["verdict"].isin([BETTER, WORSE])].dropna(subset="label")
+    named = judged.dropna(subset="label")
+    clear = named[named["verdict"].isin([BETTER, WORSE])].sort_values("p", kind="stable")
     values = {
         "settings": settings,
         "name": name,
         "by_first": settings.outcome not in (STAYED, TRANSPLANT),
-        "tested": judged,
-        "clear": clear.sort_values("p", kind="stable").groupby("verdict"),
+        "tested": named,
+        "unnamed": len(judged) - len(named),
+        "clear": clear.groupby("verdict"),
         "form": number if (judged["test"] == BY_RANKS).any() else percent,
     }
     metrics = {f"regimens/{v}_groups": (judged["verdict"] == v).sum() for v in (BETTER, WORSE)}

@@ -24,12 +24,14 @@ def summarise_cohort(cohort: Cohort) -> Summary:
     totals = Table("totals", pd.DataFrame([counts]), {"patients": ["admissions"]})
     everybody = totals.cells(list(counts))
     is_last = cohort.flow["step"] == cohort.flow["step"].max()
+    # That everybody had a treatment is nothing that a reader knows once its count is blank.
+    without = [
+        Sum([treatments.cells(name, ["treatment"], treatments.rows[name] < n)], totals.cells(name))
+        for name, n in counts.items()
+    ]
     return flow + Summary(
         [totals, treatments],
-        [
-            Sum([flow["flow"].cells(["remaining", "patients"], where=is_last)], everybody),
-            Sum([treatments.cells(list(counts), ["treatment"])], everybody),
-        ],
+        [Sum([flow["flow"].cells(["remaining", "patients"], where=is_last)], everybody), *without],
         exact=[everybody],
         facts={"nonspecific": sorted(cohort.nonspecific), "unseen": cohort.unseen},
     )

@@ -35,6 +35,7 @@ def summarise_groups(
         facts={
             "cut": np.sqrt(2 * np.append(0, tree.merges.cost)[-levels.chosen :][:2]).mean(),
             "heatmap_level": level,
+            "step": rule.rough_step(len(tree.leaf_of)),
             "treatments": len(treatments.names),
             "leaves": len(tree.leaves),
             "max_level": tree.max_level,
