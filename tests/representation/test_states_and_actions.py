@@ -141,8 +141,8 @@ def test_missing_values_take_the_median_of_the_training_hours_alone():
     )
 
 
-def test_a_small_cohort_is_declined_with_its_count():
-    with pytest.raises(TooFewDataError, match="has 3 patients"):
+def test_a_small_cohort_is_declined_without_its_count():
+    with pytest.raises(TooFewDataError, match="has too few patients and needs 20"):
         study(stays_table(), results(low_pressures(3)), infusions([]))
 
 

@@ -28,10 +28,8 @@ def train_lstm(
     training = hours[~hours["held_out"] & ~hours["validation"]]
     validation = hours[hours["validation"]]
     if training.empty or validation.empty:
-        raise TooFewDataError(
-            f"The LSTM has {training['person'].nunique()} training and "
-            f"{validation['person'].nunique()} validation patients, and needs both."
-        )
+        lacking = "training" if training.empty else "validation"
+        raise TooFewDataError(f"The LSTM has 0 {lacking} patients, and needs some.")
     weights, losses = fit(Sequences(raw, states), training, validation, settings, seed)
     return TrainedLstm(weights, settings, losses)
 

@@ -33,11 +33,12 @@ def build_states(
 
     A value is the mean of the last hour that had a result, and missing before the first one.
     """
-    if (patients := cohort["person"].nunique()) < FEWEST_PATIENTS:
+    if cohort["person"].nunique() < FEWEST_PATIENTS:
+        # The report prints this, so it gives no count that the flow may have to hide.
         raise TooFewDataError(
-            f"The cohort for decision points has {patients} patients and needs "
-            f"{FEWEST_PATIENTS}. It takes a recorded treatment and a result that meets the entry "
-            "rule; the flow diagram shows where stays were lost."
+            f"The cohort for decision points has {'too few' if len(cohort) else 0} patients and "
+            f"needs {FEWEST_PATIENTS}. It takes a recorded treatment and a result that meets the "
+            "entry rule; the flow diagram shows where stays were lost."
         )
     lengths = cohort["last_hour"].to_numpy()
     stays = np.repeat(cohort["stay"].to_numpy(), lengths)

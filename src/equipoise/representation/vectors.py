@@ -31,7 +31,7 @@ def standardise(states: pd.DataFrame, hours: pd.DataFrame) -> Vectors:
         if (seen := states[name].iloc[training]).min() < seen.max()
     ]
     if not names:
-        raise TooFewDataError(f"No feature varies among the {len(training)} training hours.")
+        raise TooFewDataError("No feature varies among the training hours.")
     values = np.empty((len(states), len(names)), np.float32)
     for place, name in enumerate(names):
         values[:, place] = _standardise(states[name].astype(float), states[name].iloc[training])
