@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from equipoise.errors import TooFewDataError
 from equipoise.progress import parallel_map
+from equipoise.stats.estimate import wald
 from equipoise.stats.logistic import fit_logistic
 
 
@@ -18,6 +19,10 @@ def rows():
     x = rng.normal(size=(600, 3)) * [1, 20, 0.01] + [0, 100, 7.4]
     y = rng.random(600) < expit(-2 + x[:, 0] + rng.normal(size=200)[patients])
     return x, y, patients
+
+
+def p_values(fit):
+    return wald(fit.coefficients, fit.standard_errors).p
 
 
 def class_weights(y):
@@ -43,7 +48,7 @@ def test_weighted_clustered_errors_agree_with_statsmodels(rows):
     fit = fit_logistic(x, y, 7 * class_weights(y), patients)
     np.testing.assert_allclose(fit.coefficients, peer.params, rtol=1e-4)
     np.testing.assert_allclose(fit.standard_errors, peer.bse, rtol=1e-4)
-    np.testing.assert_allclose(fit.p_values, peer.pvalues, rtol=1e-3)
+    np.testing.assert_allclose(p_values(fit), peer.pvalues, rtol=1e-3)
     np.testing.assert_allclose(np.column_stack(fit.interval()), peer.conf_int(), rtol=1e-3)
 
 
@@ -69,7 +74,7 @@ def test_separation_is_marked_and_agrees_with_firthmodels(rows, kind):
 def test_a_small_empty_cell_is_not_significant(weighted):
     y = np.arange(2000) < 40
     rare = (np.arange(2000) >= 1970)[:, None].astype(float)  # 0.6 cases expected, none seen
-    assert fit_logistic(rare, y, class_weights(y) if weighted else None).p_values[1] > 0.3
+    assert p_values(fit_logistic(rare, y, class_weights(y) if weighted else None))[1] > 0.3
 
 
 def test_constant_and_collinear_columns_are_aliased(rows):
@@ -78,7 +83,7 @@ def test_constant_and_collinear_columns_are_aliased(rows):
     fit = fit_logistic(padded, y)
     assert fit.aliased.tolist() == [False, True, False, False, False, True, True]
     np.testing.assert_allclose(fit.log_odds(padded), fit_logistic(x, y).log_odds(x))
-    assert (fit.p_values[fit.aliased] == 1).all()
+    assert (p_values(fit)[fit.aliased] == 1).all()
 
 
 def test_more_columns_than_rows_stay_finite():
@@ -86,7 +91,7 @@ def test_more_columns_than_rows_stay_finite():
     fit = fit_logistic(x, np.arange(12) < 4)
     assert fit.separated
     assert (~fit.aliased).sum() == 12
-    assert np.isfinite([fit.coefficients, fit.p_values]).all()
+    assert np.isfinite([fit.coefficients, p_values(fit)]).all()
 
 
 def test_no_columns_give_the_overall_odds():

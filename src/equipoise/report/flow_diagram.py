@@ -1,17 +1,12 @@
 """A cohort's flow as a diagram: one column of boxes for each site."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from equipoise.report.formats import number
 from equipoise.report.section import Exhibit
-from equipoise.report.style import panels, wrap
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from equipoise.report.style import Axes, Figure, panels, wrap
 
 _SITES_IN_A_ROW = 6
 _LABEL_SHARE = 0.34
@@ -23,7 +18,7 @@ def flow_exhibit(flow: pd.DataFrame, unit: str = "stays") -> Exhibit:
     return Exhibit("flow", flow, partial(draw_flow, unit=unit))
 
 
-def draw_flow(flow: pd.DataFrame, unit: str) -> "Figure":
+def draw_flow(flow: pd.DataFrame, unit: str) -> Figure:
     sites = list(flow["site"].unique())
     rows = [
         sites[first : first + _SITES_IN_A_ROW] for first in range(0, len(sites), _SITES_IN_A_ROW)
@@ -51,7 +46,7 @@ def draw_flow(flow: pd.DataFrame, unit: str) -> "Figure":
     return figure
 
 
-def _draw_column(axis: "Axes", centre: float, steps: pd.DataFrame, unit: str) -> None:
+def _draw_column(axis: Axes, centre: float, steps: pd.DataFrame, unit: str) -> None:
     for place, step in enumerate(steps.itertuples()):
         is_end = place in (0, len(steps) - 1)
         box = {"boxstyle": "round,pad=0.3", "fc": "#DCEAF5" if is_end else "white", "ec": "#5B6470"}

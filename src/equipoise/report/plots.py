@@ -1,7 +1,7 @@
 """Marks and axes that several figures share."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,8 @@ from numpy.typing import ArrayLike
 
 from equipoise.model import Floats
 from equipoise.report.palette import NEUTRAL, PALETTE
-from equipoise.report.style import wrap
+from equipoise.report.style import Axes, wrap
 from equipoise.stats.estimate import interval_columns
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 ROW = 0.27  # inches: room for a label of two lines
 TOO_FEW = "too few patients"
@@ -25,7 +22,7 @@ def floats(column: pd.Series) -> Floats:
 
 
 def dots_and_intervals(
-    axis: "Axes",
+    axis: Axes,
     table: pd.DataFrame,
     name: str,
     places: ArrayLike | None = None,
@@ -55,7 +52,7 @@ def side_by_side(number: int, count: int, room: float = 0.7) -> float:
     return room * ((number + 0.5) / count - 0.5)
 
 
-def name_rows(axis: "Axes", labels: Iterable[object], width: int = 44, lines: int = 2) -> None:
+def name_rows(axis: Axes, labels: Iterable[object], width: int = 44, lines: int = 2) -> None:
     """One label per row, the first on top."""
     texts = [wrap(f"({TOO_FEW})" if pd.isna(text) else text, width, lines) for text in labels]
     axis.set_yticks(range(len(texts)), texts, fontsize=8, linespacing=1.0)
@@ -63,11 +60,11 @@ def name_rows(axis: "Axes", labels: Iterable[object], width: int = 44, lines: in
     axis.tick_params(axis="y", length=0)
 
 
-def as_percent(axis: "Axes", which: str = "x") -> None:
+def as_percent(axis: Axes, which: str = "x") -> None:
     getattr(axis, f"{which}axis").set_major_formatter(lambda x, _: f"{100 * x:g}%")
 
 
-def whole_numbers(axis: "Axes", which: str = "x") -> None:
+def whole_numbers(axis: Axes, which: str = "x") -> None:
     from matplotlib.ticker import MaxNLocator
 
     locator = MaxNLocator("auto", integer=True, min_n_ticks=1)
@@ -75,7 +72,7 @@ def whole_numbers(axis: "Axes", which: str = "x") -> None:
 
 
 def heat_table(
-    axis: "Axes", values: pd.DataFrame, texts: pd.DataFrame | None, size: float = 8, **style: Any
+    axis: Axes, values: pd.DataFrame, texts: pd.DataFrame | None, size: float = 8, **style: Any
 ) -> None:
     """Coloured cells, each with its text, under the names of the rows and columns."""
     cells = values.to_numpy(float, na_value=np.nan)

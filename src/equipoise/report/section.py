@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from equipoise.report.palette import PALETTE
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from equipoise.report.style import Figure
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Exhibit:
 
     name: str
     table: pd.DataFrame
-    draw: "Callable[[pd.DataFrame], Figure] | None" = None
+    draw: Callable[[pd.DataFrame], Figure] | None = None
     view: Callable[[pd.DataFrame], pd.DataFrame] | None = None
     """Cuts and formats the table for the page. Without it, a figure's table is not shown."""
     title: str = ""

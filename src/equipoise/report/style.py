@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from equipoise.report.palette import PALETTE
 
+# For annotations, so that no module has to import matplotlib before it draws.
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure as Figure
+else:
+    Axes = Figure = Any
 
 PAGE_WIDTH = 9.0  # inches
 
@@ -35,15 +38,19 @@ def house_style() -> AbstractContextManager[None]:
     return mpl.rc_context(style)
 
 
+def empty_figure(height: float) -> Figure:
+    import matplotlib.figure
+
+    return matplotlib.figure.Figure(figsize=(PAGE_WIDTH, height), layout="constrained")
+
+
 def panels(
     count: int = 1, columns: int = 3, height: float = 2.8, **sharing: Any
-) -> "tuple[Figure, list[Axes]]":
+) -> tuple[Figure, list[Axes]]:
     """A page-wide figure with `count` panels, each `height` inches high, row by row."""
-    from matplotlib.figure import Figure
-
     columns = min(columns, count)
     rows = math.ceil(count / columns)
-    figure = Figure(figsize=(PAGE_WIDTH, height * rows), layout="constrained")
+    figure = empty_figure(height * rows)
     axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).ravel())
     for unused in axes[count:]:
         unused.remove()

@@ -37,11 +37,6 @@ class LogisticFit:
     def standard_errors(self) -> Floats:
         return np.where(self.aliased, np.inf, np.sqrt(np.diag(self.covariance)))
 
-    @property
-    def p_values(self) -> Floats:
-        """Two-sided Wald tests."""
-        return wald(self.coefficients, self.standard_errors).p
-
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
         return wald(self.coefficients, self.standard_errors, level)[:2]
 

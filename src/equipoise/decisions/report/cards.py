@@ -1,7 +1,7 @@
 """The regions' cards, and what they add up to."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -14,11 +14,8 @@ from equipoise.report.formats import intervals, numbers, percent, records
 from equipoise.report.plots import as_percent, dots_and_intervals, name_rows
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.sentences import write_section
-from equipoise.report.style import panels
+from equipoise.report.style import Figure, panels
 from equipoise.representation.labels import IN_SENTENCE, treatment_label
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_DRAWN = 12
 
@@ -47,13 +44,14 @@ def cards_section(
         if len(own) and len(context.sites) > 1:
             exhibits.append(Exhibit(f"{name}_region_sites", sites, draw, None if draw else _sites))
     leading = exhibits[0].table
+    by_decision = leading.groupby("decision")
     values = {
         "audit": audit,
         "treatment": treatment_label(treatment),
         "window": window,
         "names": IN_SENTENCE,
         "verdicts": verdicts,
-        "headlines": [_headline(x) for _, x in leading.groupby("decision") if x["patients"].count()],
+        "headlines": [_headline(own) for _, own in by_decision if own["patients"].count()],
         "unsettled": (leading.dropna(subset="region")["verdict"] == verdicts.UNSETTLED).sum(),
     }
     return write_section(__name__, context, exhibits, values, metrics=metrics)
@@ -120,7 +118,7 @@ def _sites(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _draw_sites(table: pd.DataFrame, context: ReportContext) -> "Figure":
+def _draw_sites(table: pd.DataFrame, context: ReportContext) -> Figure:
     table = table.assign(card=_names(table))
     sizes = table.groupby("card", sort=False)["hours"].sum().astype(float)
     cards = sizes.index[sizes.rank(method="first", ascending=False) <= _MOST_DRAWN]

@@ -1,17 +1,12 @@
 """The paper's consistency heatmap, beside the two scores that show what it is worth."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from equipoise.report.palette import SEQUENTIAL, WORSE
-from equipoise.report.style import panels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from equipoise.report.style import Axes, Figure, panels
 
 _TITLES = {
     "consistency": "Consistency",
@@ -20,7 +15,7 @@ _TITLES = {
 }
 
 
-def draw_heatmaps(table: pd.DataFrame) -> "Figure":
+def draw_heatmaps(table: pd.DataFrame) -> Figure:
     """A row of three heatmaps for each decision."""
     decisions = list(table.groupby("decision", sort=False))
     figure, axes = panels(len(_TITLES) * len(decisions), len(_TITLES), height=3.3)
@@ -36,7 +31,7 @@ def draw_heatmaps(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def _label_axes(panel: "Axes", grid: pd.DataFrame, with_rows: bool) -> None:
+def _label_axes(panel: Axes, grid: pd.DataFrame, with_rows: bool) -> None:
     """A label for each block of sizes that share a method and a metric."""
     blocks = [(name, len(list(rows))) for name, rows in groupby(grid.method + " " + grid.metric)]
     names, sizes = [name for name, _ in blocks], np.array([size for _, size in blocks])

@@ -1,7 +1,5 @@
 """How many hours are decision points, and how much that depends on the choices made."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from equipoise.decisions import threshold
@@ -10,13 +8,10 @@ from equipoise.disclosure.summary import Shared
 from equipoise.report.formats import headed, intervals, percent, records
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.sentences import write_section
-from equipoise.report.style import panels
+from equipoise.report.style import Figure, panels
 from equipoise.representation.actions import ALL_HOURS
 from equipoise.representation.labels import REPRESENTATIONS, metric_name
 from equipoise.representation.margins import BOTH, HELD_OUT, STARTING
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _OVERLAP = {
     "decision": "Decision",
@@ -75,7 +70,7 @@ def _overlap(table: pd.DataFrame) -> pd.DataFrame:
     return headed(table.assign(decision=table["decision"].str.capitalize()), _OVERLAP)
 
 
-def _draw_sensitivity(table: pd.DataFrame) -> "Figure":
+def _draw_sensitivity(table: pd.DataFrame) -> Figure:
     groups = table.groupby(["representation", "decision"], sort=False)
     figure, axes = panels(2 * groups.ngroups, groups.ngroups, height=2.1, sharex=True, sharey="row")
     for place, ((name, decision), own) in enumerate(groups):

@@ -1,7 +1,6 @@
 """What patients look like at decision points, in clinical units."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,11 +13,8 @@ from equipoise.report.palette import NEUTRAL, PALETTE
 from equipoise.report.plots import name_rows
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.sentences import write_section
-from equipoise.report.style import panels, wrap
+from equipoise.report.style import Figure, panels, wrap
 from equipoise.representation.labels import IN_SENTENCE, label
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MOST_DRAWN = 12
 
@@ -37,7 +33,7 @@ def profile_section(shared: Shared, shown: Representation, context: ReportContex
     return write_section(__name__, context, exhibits, values)
 
 
-def _draw(table: pd.DataFrame) -> "Figure":
+def _draw(table: pd.DataFrame) -> Figure:
     groups, features = table["group"].unique()[:_MOST_DRAWN], table["feature"].unique()
     plain = [name.startswith((OTHER_HOURS, IN_NO_REGION)) for name in groups]
     colors, places = list(np.where(plain, NEUTRAL, PALETTE[0])), np.arange(len(groups))

@@ -1,22 +1,16 @@
 """The projection of the decision points, as a grid of means."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from equipoise.report.palette import NEUTRAL, PALETTE, SEQUENTIAL
-from equipoise.report.style import panels, wrap
+from equipoise.report.style import Axes, Figure, panels, wrap
 from equipoise.representation.labels import label
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _UNMEASURED = "#E4E6EA"
 
 
-def draw_projection(table: pd.DataFrame, features: list[str]) -> "Figure":
+def draw_projection(table: pd.DataFrame, features: list[str]) -> Figure:
     cells = table.drop_duplicates(["decision", "column", "row"])
     # Empty bands between islands shrink to one cell, which leaves the room to the islands.
     places = {}
@@ -53,7 +47,7 @@ def draw_projection(table: pd.DataFrame, features: list[str]) -> "Figure":
     return figure
 
 
-def _show(axis: "Axes", title: str, codes: np.ndarray, colors: list[str]) -> None:
+def _show(axis: Axes, title: str, codes: np.ndarray, colors: list[str]) -> None:
     from matplotlib.colors import ListedColormap
 
     limits = (-0.5, len(colors) - 0.5)
@@ -62,7 +56,7 @@ def _show(axis: "Axes", title: str, codes: np.ndarray, colors: list[str]) -> Non
     axis.set_axis_off()
 
 
-def _draw_regions(axis: "Axes", cells: pd.DataFrame, regions: np.ndarray) -> None:
+def _draw_regions(axis: Axes, cells: pd.DataFrame, regions: np.ndarray) -> None:
     count = int(np.nanmax(regions))
     _show(axis, "Regions", regions, [NEUTRAL, *(PALETTE[n % len(PALETTE)] for n in range(count))])
     box = {"boxstyle": "circle,pad=0.12", "fc": "white", "ec": "none", "alpha": 0.9}

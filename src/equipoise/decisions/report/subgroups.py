@@ -1,7 +1,6 @@
 """Are decision points more common in some groups of patients?"""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,12 +11,9 @@ from equipoise.report.palette import NEUTRAL, PALETTE
 from equipoise.report.plots import as_percent, dots_and_intervals, name_rows
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.sentences import write_section
-from equipoise.report.style import panels
+from equipoise.report.style import Figure, panels
 from equipoise.representation.labels import REPRESENTATIONS
 from equipoise.representation.margins import BOTH, margin_of
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def subgroup_section(
@@ -42,7 +38,7 @@ def subgroup_section(
 
 def _draw(
     table: pd.DataFrame, representation: str, overall: pd.Series, context: ReportContext
-) -> "Figure":
+) -> Figure:
     table = table[table["representation"] == representation]
     lines = table[["variable", "level"]].drop_duplicates()
     is_site = lines["variable"] == "site"

@@ -1,7 +1,5 @@
 """The classifiers' quality, the kernel's weights and the LSTM's training."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from equipoise.disclosure.summary import Shared
@@ -10,14 +8,11 @@ from equipoise.report.palette import NEUTRAL, PALETTE
 from equipoise.report.plots import dots_and_intervals, name_rows, side_by_side, whole_numbers
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.sentences import write_section
-from equipoise.report.style import panels
+from equipoise.report.style import Figure, panels
 from equipoise.representation.actions import ALL_HOURS
 from equipoise.representation.labels import REPRESENTATIONS, label, metric_name
 from equipoise.representation.quality import BASELINE
 from equipoise.representation.settings import KernelSettings, LstmSettings
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MODELS = {BASELINE: "As last hour"} | REPRESENTATIONS
 
@@ -63,7 +58,7 @@ def _scores(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _draw_quality(table: pd.DataFrame) -> "Figure":
+def _draw_quality(table: pd.DataFrame) -> Figure:
     figure, (axis,) = panels(height=2.7)
     places, decisions = pd.factorize(table["decision"])
     for number, (model, name) in enumerate(_MODELS.items()):
@@ -77,7 +72,7 @@ def _draw_quality(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def _draw_weights(table: pd.DataFrame) -> "Figure":
+def _draw_weights(table: pd.DataFrame) -> Figure:
     groups = table.groupby("decision")
     longest = groups.size().max()
     figure, axes = panels(groups.ngroups, 2, height=0.9 + 0.3 * longest, sharex=True)
@@ -88,7 +83,7 @@ def _draw_weights(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def _draw_training(table: pd.DataFrame) -> "Figure":
+def _draw_training(table: pd.DataFrame) -> Figure:
     figure, (axis,) = panels(height=2.2)
     for name in ("training", "validation"):
         axis.plot(table["epoch"], table[name], label=f"{name.capitalize()} patients")

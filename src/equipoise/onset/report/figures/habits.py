@@ -1,7 +1,5 @@
 """Measuring habits, site beside site."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -9,14 +7,11 @@ from equipoise.onset.report.figures.layout import MOST_SITES_APART
 from equipoise.report.formats import numbers
 from equipoise.report.palette import DIVERGING
 from equipoise.report.plots import heat_table
-from equipoise.report.style import panels
+from equipoise.report.style import Figure, panels
 from equipoise.sources.dictionary import concept
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
-
-def draw_rates(table: pd.DataFrame) -> "Figure":
+def draw_rates(table: pd.DataFrame) -> Figure:
     rate = table["results_per_day"].astype(float)
     text = rate.map(lambda value: f"{value:.0f}" if value >= 10 else f"{value:.2g}").where(
         rate >= 0.01, "<0.01"
@@ -29,7 +24,7 @@ def draw_rates(table: pd.DataFrame) -> "Figure":
     return _draw(cells, "Results per patient-day at risk", cmap="Blues", vmin=-1.5, vmax=2)
 
 
-def draw_indicator_shares(table: pd.DataFrame) -> "Figure":
+def draw_indicator_shares(table: pd.DataFrame) -> Figure:
     case, control = (table[f"{name}_percent"].astype(float) for name in ("case", "control"))
     text = (numbers(case, ".0f") + " / " + numbers(control, ".0f")).where(
         (case + control).notna(), "few"
@@ -39,7 +34,7 @@ def draw_indicator_shares(table: pd.DataFrame) -> "Figure":
     return _draw(cells, title, cmap=DIVERGING, vmin=-50, vmax=50)
 
 
-def _draw(cells: pd.DataFrame, title: str, **style: object) -> "Figure":
+def _draw(cells: pd.DataFrame, title: str, **style: object) -> Figure:
     order = cells["label"].unique()
     values, texts = (
         cells.pivot(index="label", columns="site", values=name).loc[order]

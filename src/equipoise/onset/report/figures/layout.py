@@ -1,7 +1,7 @@
 """What the study's figures have in common."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,7 @@ import pandas as pd
 from equipoise.onset.evaluation import INTERNAL
 from equipoise.onset.report.results import MODEL_LABELS
 from equipoise.report.palette import NEUTRAL
-from equipoise.report.style import panels, wrap
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from equipoise.report.style import Axes, Figure, panels, wrap
 
 Colors = Mapping[str, str]
 LINE_STYLES = {"combined": "-", "adjusted": "-.", "physiologic": "--", "indicators": ":"}
@@ -23,7 +19,7 @@ OTHER_SITES = "Other sites"
 
 def site_panels(
     sites: Sequence[str], rows: int = 1, height: float = 2.8, **sharing: Any
-) -> "tuple[Figure, dict[str, list[Axes]]]":
+) -> tuple[Figure, dict[str, list[Axes]]]:
     """A column of `rows` panels for each site, in bands of up to four sites."""
     columns = min(len(sites), MOST_SITES_APART)
     bands = -(-len(sites) // columns)
@@ -60,10 +56,11 @@ def by_train_site(
 
 
 def add_legend(
-    figure: "Figure",
+    figure: Figure,
     colors: Colors,
     models: Sequence[str] = (),
     extra: Mapping[str, Mapping[str, Any]] | None = None,
+    markers: Mapping[str, str] | None = None,
 ) -> None:
     """Below the panels: a colour for each site, and a line style for each model."""
     from matplotlib.lines import Line2D
@@ -71,9 +68,9 @@ def add_legend(
     entries: dict[str, Mapping[str, Any]] = {
         f"Trained at {site}": {"color": color, "linewidth": 3} for site, color in colors.items()
     }
-    entries |= {
-        MODEL_LABELS[name]: {"color": "#333", "linestyle": LINE_STYLES[name]} for name in models
-    }
+    for name in models:
+        marker = markers and markers[name]
+        entries[MODEL_LABELS[name]] = {"color": "#333", "ls": LINE_STYLES[name], "marker": marker}
     entries |= extra or {}
     handles = [Line2D([], [], label=wrap(label, 40), **style) for label, style in entries.items()]
     longest = max(map(len, entries))

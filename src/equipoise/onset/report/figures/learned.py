@@ -1,19 +1,14 @@
 """What the models learned: the paper's coefficient forest and risk curves."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from equipoise.onset.report.figures.layout import LINE_STYLES, Colors, add_legend, shown_colors
 from equipoise.report.palette import NEUTRAL
 from equipoise.report.plots import dots_and_intervals, name_rows, side_by_side
-from equipoise.report.style import panels, wrap
+from equipoise.report.style import Axes, Figure, panels, wrap
 from equipoise.sources.dictionary import concept
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 FOREST_TERMS = 10
 _FOREST_PANELS = (
@@ -26,7 +21,7 @@ _FOREST_PANELS = (
 
 def draw_forest(
     table: pd.DataFrame, colors: Colors, changes: Collection[tuple[str, str]]
-) -> "Figure":
+) -> Figure:
     """`changes` holds the (model, term) whose sign differs between sites."""
     sites = sorted(table["site"].unique())
     table = table.assign(
@@ -54,7 +49,7 @@ def draw_forest(
 
 
 def _forest(
-    axis: "Axes", rows: pd.DataFrame, labels: list[str], sites: list[str], colors: Colors
+    axis: Axes, rows: pd.DataFrame, labels: list[str], sites: list[str], colors: Colors
 ) -> None:
     # One extreme estimate or interval must not flatten all the others.
     sizes = rows["coefficient"].abs()
@@ -80,7 +75,7 @@ def _forest(
         axis.axhline(row - 0.5, color="#E4E6EA", linewidth=0.6, zorder=0)
 
 
-def draw_risk_curves(table: pd.DataFrame, colors: Colors) -> "Figure":
+def draw_risk_curves(table: pd.DataFrame, colors: Colors) -> Figure:
     names = list(table["concept"].unique())
     figure, axes = panels(len(names), 3, 2.5)
     for axis, name in zip(axes, names, strict=True):
@@ -98,5 +93,5 @@ def draw_risk_curves(table: pd.DataFrame, colors: Colors) -> "Figure":
     return figure
 
 
-def _say(axis: "Axes", text: str) -> None:
+def _say(axis: Axes, text: str) -> None:
     axis.text(0.5, 0.55, text, transform=axis.transAxes, ha="center", color=NEUTRAL)

@@ -1,6 +1,6 @@
 """Discrimination between sites: the matrix, and the paper's first two figures."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -19,16 +19,13 @@ from equipoise.onset.report.results import MODEL_LABELS, Results
 from equipoise.report.formats import records
 from equipoise.report.palette import NEUTRAL
 from equipoise.report.plots import floats, heat_table, whole_numbers
-from equipoise.report.style import panels
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from equipoise.report.style import Figure, panels
 
 _AREAS = ("auroc", "auprc")
 _MARKERS = dict(zip(MODELS, "oDs^", strict=True))
 
 
-def draw_matrix(table: pd.DataFrame) -> "Figure":
+def draw_matrix(table: pd.DataFrame) -> Figure:
     sites = table["test_site"].nunique()
     roomy = sites <= MOST_SITES_APART
     figure, axes = panels(4, 2 if sites <= 5 else 1, 1.1 + (0.5 if roomy else 0.32) * sites)
@@ -48,31 +45,30 @@ def draw_matrix(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def draw_by_horizon(table: pd.DataFrame, results: Results) -> "Figure":
+def draw_by_horizon(table: pd.DataFrame, results: Results) -> Figure:
     return _draw_lines(table, results, 0.5, "{}")
 
 
-def draw_differences(table: pd.DataFrame, results: Results) -> "Figure":
+def draw_differences(table: pd.DataFrame, results: Results) -> Figure:
     shown = table[(table["reference"] == "combined") & (table["model"] != "indicators")]
     return _draw_lines(shown, results, 0.0, "{} minus\ncombined model’s")
 
 
-def _draw_lines(table: pd.DataFrame, results: Results, level: float, label: str) -> "Figure":
+def _draw_lines(table: pd.DataFrame, results: Results, level: float, label: str) -> Figure:
     colors = results.colors
     sites = sorted(table["test_site"].unique())
     crowded = len(sites) > MOST_SITES_APART
     figure, stacks = site_panels(sites, rows=2, height=2.1 if crowded else 2.6, sharey="row")
-    marker = "o" if table["horizon"].nunique() == 1 else None
+    # A single horizon has no line to style, so its models get markers of their own.
+    markers = _MARKERS if table["horizon"].nunique() == 1 else None
     for site, axes in stacks.items():
         rows = table[table["test_site"] == site]
         rows = _own_and_median(rows, results.counted) if crowded else rows
         for own, style in by_train_site(rows, {**colors, OTHER_SITES: NEUTRAL}):
             for model, line in own.sort_values("horizon").groupby("model"):
-                # A single horizon has no line to style, so its models get markers of their own.
-                shape = marker and _MARKERS[model]
                 for axis, area in zip(axes, _AREAS, strict=True):
                     points = (line["horizon"], floats(line[area]), LINE_STYLES[model])
-                    axis.plot(*points, marker=shape, **style)
+                    axis.plot(*points, marker=markers and markers[model], **style)
         for axis, area in zip(axes, _AREAS, strict=True):
             if area == "auroc" or not level:
                 axis.axhline(level, color=NEUTRAL, linewidth=0.8, zorder=1)
@@ -81,18 +77,10 @@ def _draw_lines(table: pd.DataFrame, results: Results, level: float, label: str)
                 axis.set_ylabel(label.format(area.upper()))
         axes[1].set_xlabel("Hours before onset")
     models = [name for name in MODELS if name in set(table["model"])]
-    styles = {
-        MODEL_LABELS[name]: {
-            "color": "#333",
-            "linestyle": LINE_STYLES[name],
-            "marker": marker and _MARKERS[name],
-        }
-        for name in models
-    }
     named = (
         {"other sites (median)": NEUTRAL} if crowded else shown_colors(table["train_site"], colors)
     )
-    add_legend(figure, named, extra=styles)
+    add_legend(figure, named, models, markers=markers)
     return figure
 
 

@@ -1,6 +1,6 @@
 """Calibration, net benefit and subgroups, for the combined model."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,15 +16,12 @@ from equipoise.onset.report.figures.layout import (
 )
 from equipoise.report.palette import NEUTRAL
 from equipoise.report.plots import dots_and_intervals, floats, name_rows, side_by_side
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from equipoise.report.style import Axes, Figure
 
 _GUIDE: dict[str, Any] = {"color": NEUTRAL, "linestyle": "--", "linewidth": 0.9}
 
 
-def draw_calibration(table: pd.DataFrame, colors: Colors) -> "Figure":
+def draw_calibration(table: pd.DataFrame, colors: Colors) -> Figure:
     table = table[table["model"] == "combined"]
     figure, stacks = site_panels(sorted(table["test_site"].unique()))
     for site, (axis,) in stacks.items():
@@ -50,7 +47,7 @@ def draw_calibration(table: pd.DataFrame, colors: Colors) -> "Figure":
     return figure
 
 
-def draw_net_benefit(table: pd.DataFrame, colors: Colors) -> "Figure":
+def draw_net_benefit(table: pd.DataFrame, colors: Colors) -> Figure:
     table = table[table["model"] == "combined"]
     figure, stacks = site_panels(sorted(table["test_site"].unique()))
     for site, (axis,) in stacks.items():
@@ -73,7 +70,7 @@ def draw_net_benefit(table: pd.DataFrame, colors: Colors) -> "Figure":
     return figure
 
 
-def draw_subgroups(table: pd.DataFrame, colors: Colors) -> "Figure":
+def draw_subgroups(table: pd.DataFrame, colors: Colors) -> Figure:
     table = table[(table["model"] == "combined")]
     table = table.assign(label=table["variable"] + ": " + table["level"])
     labels = list(table.sort_values("variable", kind="stable")["label"].unique())
@@ -97,7 +94,7 @@ def draw_subgroups(table: pd.DataFrame, colors: Colors) -> "Figure":
     return figure
 
 
-def _plain_log_ticks(axis: "Axes", which: str) -> None:
+def _plain_log_ticks(axis: Axes, which: str) -> None:
     from matplotlib.ticker import LogLocator, NullLocator
 
     for name in which:

@@ -1,19 +1,15 @@
 """Curves over the number of groups, and the methods' groups in a plane."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from equipoise.report.palette import NEUTRAL, PALETTE
 from equipoise.report.plots import whole_numbers
-from equipoise.report.style import panels
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from equipoise.report.style import Figure, panels
 
 
-def draw_rule(table: pd.DataFrame) -> "Figure":
+def draw_rule(table: pd.DataFrame) -> Figure:
     figure, (axis,) = panels(height=2.8)
     names = {"score": "Score", "described": "Described", "stability": "Mean stability"}
     for column, name in (names | {"match": "Match"}).items():
@@ -26,7 +22,7 @@ def draw_rule(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def draw_k_means(table: pd.DataFrame) -> "Figure":
+def draw_k_means(table: pd.DataFrame) -> Figure:
     figure, axes = panels(2, height=2.5)
     elbow = table.loc[table["elbow"], "k"].iloc[0]
     names = {"sse": "Sum of squared errors", "silhouette": "Silhouette"}
@@ -39,7 +35,7 @@ def draw_k_means(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def draw_projection(table: pd.DataFrame, methods: Sequence[str]) -> "Figure":
+def draw_projection(table: pd.DataFrame, methods: Sequence[str]) -> Figure:
     figure, axes = panels(len(methods), height=2.4, sharex=True, sharey=True)
     for axis, method in zip(axes, methods, strict=True):
         cells = table[table["method"] == method].sort_values("share", ascending=False)

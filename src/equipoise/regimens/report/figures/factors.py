@@ -1,17 +1,13 @@
 """Odds ratios, and labs beside their normal ranges."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from equipoise.report.palette import NEUTRAL, PALETTE
 from equipoise.report.plots import ROW, dots_and_intervals, name_rows
-from equipoise.report.style import panels, wrap
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from equipoise.report.style import Figure, panels, wrap
 
 _MOST_FACTORS, _NEAREST = 24, 6
 _WIDEST_RATIO = 100
@@ -23,7 +19,7 @@ def leading(factors: pd.DataFrame) -> pd.DataFrame:
     return factors.loc[assured.sort_values(ascending=False, kind="stable").index]
 
 
-def draw_factors(table: pd.DataFrame) -> "Figure":
+def draw_factors(table: pd.DataFrame) -> Figure:
     from matplotlib.ticker import NullLocator
 
     tested = table[table["headline"]].dropna(subset="odds_ratio")
@@ -63,7 +59,7 @@ def draw_factors(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def draw_labs(table: pd.DataFrame, variables: Sequence[str]) -> "Figure":
+def draw_labs(table: pd.DataFrame, variables: Sequence[str]) -> Figure:
     groups = table.dropna(subset="mean").drop_duplicates("group").sort_values("group").head(16)
     figure, axes = panels(len(variables), height=ROW * len(groups) + 0.8, sharey=True)
     for axis, variable in zip(axes, variables, strict=True):

@@ -1,6 +1,6 @@
 """The groups' sizes, and the clustered heatmap."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,10 @@ from equipoise.model import Floats
 from equipoise.report.formats import records
 from equipoise.report.palette import NEUTRAL, PALETTE
 from equipoise.report.plots import ROW, as_percent, name_rows
-from equipoise.report.style import PAGE_WIDTH, panels, wrap
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from equipoise.report.style import Figure, empty_figure, panels, wrap
 
 
-def draw_groups(table: pd.DataFrame, min_stability: float) -> "Figure":
+def draw_groups(table: pd.DataFrame, min_stability: float) -> Figure:
     groups = table[table["chosen"]]
     rows = np.arange(len(groups))
     figure, (size, stability) = panels(2, height=ROW * len(groups) + 0.9, width_ratios=[3, 1])
@@ -47,14 +44,13 @@ def _beside_bar(row: dict[str, Any], right: float) -> str:
     return wrap(f"{text}; with {row['often_with']}" if row["often_with"] else text, int(72 * room))
 
 
-def draw_heatmap(table: pd.DataFrame, cut: float) -> "Figure":
+def draw_heatmap(table: pd.DataFrame, cut: float) -> Figure:
     from matplotlib import colormaps
     from matplotlib.collections import LineCollection
-    from matplotlib.figure import Figure
 
     groups, treatments = table.drop_duplicates("group"), table.drop_duplicates("treatment")
     height = ROW * len(groups)
-    figure = Figure(figsize=(PAGE_WIDTH, height + 2.3), layout="constrained")
+    figure = empty_figure(height + 2.3)
     (corner, top), (left, cells) = figure.subplots(
         2, 2, width_ratios=[1, 6], height_ratios=[0.7, height]
     )

@@ -1,16 +1,12 @@
 """The paper's measures over the compared levels."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from equipoise.report.palette import NEUTRAL
 from equipoise.report.plots import as_percent, whole_numbers
-from equipoise.report.style import panels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from equipoise.report.style import Axes, Figure, panels
 
 _PSEUDO_R2 = {"mcfadden": "McFadden", "cox_snell": "Cox-Snell", "nagelkerke": "Nagelkerke"}
 _PANELS = {
@@ -24,7 +20,7 @@ _PANELS = {
 _MARKERS = "os^"
 
 
-def draw_levels(table: pd.DataFrame) -> "Figure":
+def draw_levels(table: pd.DataFrame) -> Figure:
     figure, axes = panels(len(_PANELS), height=2.2, sharex=True)
     for place, (axis, (title, lines)) in enumerate(zip(axes, _PANELS.items(), strict=True)):
         for marker, (column, name) in zip(_MARKERS, lines.items(), strict=False):
@@ -46,7 +42,7 @@ def draw_levels(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def draw_pools(table: pd.DataFrame) -> "Figure":
+def draw_pools(table: pd.DataFrame) -> Figure:
     titles = _PSEUDO_R2 | {"held_out": "McFadden, held out"}
     figure, axes = panels(4, columns=4, height=2.7, sharex=True, sharey=True)
     shift = (table["level"].max() - table["level"].min()) / 60  # pools that agree stay visible
@@ -63,7 +59,7 @@ def draw_pools(table: pd.DataFrame) -> "Figure":
     return figure
 
 
-def _frame(axis: "Axes", table: pd.DataFrame, title: str) -> None:
+def _frame(axis: Axes, table: pd.DataFrame, title: str) -> None:
     chosen = table.loc[table["chosen"], "level"].iloc[0]
     axis.axvline(chosen, color=NEUTRAL, linestyle="--", linewidth=0.8, zorder=0)
     axis.set_title(title)

@@ -1,7 +1,6 @@
 """Outcomes by group, and the Sankey diagram of the levels."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,10 +8,7 @@ import pandas as pd
 from equipoise.regimens.prognosis import BETTER, BY_RANKS, UNCLEAR, UNTESTED, WORSE
 from equipoise.report import palette
 from equipoise.report.plots import ROW, as_percent, dots_and_intervals, name_rows
-from equipoise.report.style import PAGE_WIDTH, panels, wrap
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from equipoise.report.style import PAGE_WIDTH, Figure, panels, wrap
 
 _COLORS = {
     BETTER: palette.BETTER,
@@ -28,7 +24,7 @@ def tested(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["chosen"] & (table["verdict"] != UNTESTED)]
 
 
-def draw_outcomes(table: pd.DataFrame, name: str) -> "Figure":
+def draw_outcomes(table: pd.DataFrame, name: str) -> Figure:
     shown = tested(table).dropna(subset="label")
     shown = shown[shown["rate"].notna() | (shown["verdict"] != UNCLEAR)].reset_index(drop=True)
     figure, (axis,) = panels(height=ROW * len(shown) + 1.3)
@@ -47,7 +43,7 @@ def draw_outcomes(table: pd.DataFrame, name: str) -> "Figure":
     return figure
 
 
-def draw_sankey(table: pd.DataFrame, chosen: int, total: float) -> "Figure":
+def draw_sankey(table: pd.DataFrame, chosen: int, total: float) -> Figure:
     from matplotlib.patches import Patch
 
     levels = list(table["level"].unique())

@@ -1,19 +1,15 @@
 """Each regimen's share by site."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from equipoise.report.plots import ROW, as_percent, dots_and_intervals, name_rows, side_by_side
-from equipoise.report.style import panels, wrap
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from equipoise.report.style import Figure, panels, wrap
 
 
-def draw_sites(table: pd.DataFrame, colors: Mapping[str, str]) -> "Figure":
+def draw_sites(table: pd.DataFrame, colors: Mapping[str, str]) -> Figure:
     sites = list(table["site"].unique())
     row = max(ROW, 0.1 * len(sites) + 0.1)
     table = table[table["adjusted_share"].gt(0).groupby(table["group"]).transform("any")]
