@@ -109,12 +109,12 @@ def test_the_longest_horizon_keeps_its_size_when_each_step_to_it_is_small():
     stays, results = ward(200)
     cases = stays["onset"].dropna().index
     stays.loc[cases, ["onset", "length"]] = 20.0, 40.0
-    stays.loc[cases[:6], "onset"] = [6.5, 6.5, 7.5, 7.5, 8.5, 8.5]
+    stays.loc[cases[:5], "onset"] = [6.5, 8.5, 9.5, 9.5, 9.5]
     stays["follow_up"], stays["discharged"] = stays["length"], 100 + stays["length"]
     wanted = ["onset_performance_shared"]
-    study = run_study(inputs(stays, results), wanted, horizons=[4, 6, 7, 8], **QUICK)
+    study = run_study(inputs(stays, results), wanted, horizons=[4, 6, 7, 8, 9], **QUICK)
     left_out = study[wanted[0]]["samples"].query("controls == 'matched'")["case_rows_left_out"]
-    assert left_out.fillna(-1).tolist() == [0, -1, -1, 6]
+    assert left_out.fillna(-1).tolist() == [0, -1, -1, -1, 5]
 
 
 def test_a_model_file_holds_only_a_count_that_is_shown_anyway():
