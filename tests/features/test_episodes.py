@@ -41,7 +41,7 @@ def test_orders_stand_in_only_at_sites_without_administrations():
 
 def test_flow_counts_add_up_at_every_site():
     flow = Flow(
-        pd.DataFrame({"site": list("aaab"), "patient": [1, 1, 2, 3], "age": [30, 31, 9, 5]}), "All"
+        pd.DataFrame({"site": list("aaab"), "person": [1, 1, 2, 3], "age": [30, 31, 9, 5]}), "All"
     )
     flow.exclude(flow.rows["age"] < 18, "Children")
     counts = flow.table()[["excluded", "remaining", "patients"]]
