@@ -98,7 +98,7 @@ def test_rows_that_differ_only_in_a_column_that_is_not_read_both_count(tmp_path)
     own = {"subject_id": 1, "hadm_id": 10, "stay_id": 100}
     tables["icu/outputevents"] = table("itemid charttime value caregiver_id", entries, **own)
     assert Result(write(tmp_path / "text", tables)).values("urine") == [200]
-    outputs = tables.pop("icu/outputevents")
+    outputs = tables.pop("icu/outputevents").assign(digest=b"\xff", tags=[["a"], ["a"], ["a"]])
     outputs.to_parquet(write(tmp_path / "typed", tables) / "icu/outputevents.parquet")
     assert Result(tmp_path / "typed").values("urine") == [200]
 
@@ -171,7 +171,8 @@ def test_no_site_or_file_is_passed_over(tmp_path, moves, message):
 
 def test_other_files_are_named_in_the_findings_unless_hidden(tmp_path):
     extract.write(tmp_path / "north", extract.tables() | {"labs": [["a"]], "_old": [["a"]]})
-    extract.write(tmp_path / "_backup")
+    extract.write(tmp_path / "_pilot")
+    extract.write(tmp_path / "north/backup")
     (tmp_path / "south.zip").touch()
     [findings] = extract.read(tmp_path).site_notes["findings"]
-    assert findings[0].startswith("Not read: labs.csv, ../south.zip.")
+    assert findings[0].startswith("Not read: backup, labs.csv, ../south.zip.")

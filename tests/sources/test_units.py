@@ -72,6 +72,12 @@ def test_values_in_another_unit_are_set_aside_until_a_setting_names_it(tmp_path)
     assert back == {"calcium": 2.25, "magnesium": 1.94, "phosphate": 3.5, "temperature": 37.5}
 
 
+def test_a_unit_for_plain_tables_leaves_other_formats_alone(tmp_path):
+    folder = native_sites.write(tmp_path / "boston", native_sites.mimic_iii())
+    in_pounds = {"concept_units": {"weight": "lb"}}
+    assert Result(folder, plain=in_pounds).values("weight") == [50, 60]
+
+
 def test_one_patients_values_say_nothing_about_the_unit(tmp_path):
     assert not dropped(read(site(tmp_path, [("bilirubin", 12, None)] * 12, patients=1)))
 

@@ -1,5 +1,6 @@
 """Finding the sites in an input folder or in the configured servers, and opening them."""
 
+import re
 import uuid
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -24,6 +25,7 @@ from equipoise.sources.settings import SourceSettings
 
 SIMULATED_MARKER = "SIMULATED.txt"
 
+_SPARE_COPY = re.compile("(^|_)(archive|backup|bak|copy|old|originals?|previous|raw)(_|$)")
 Place = TypeVar("Place")
 
 
@@ -106,7 +108,7 @@ def _folder_sites(folder: Path, settings: SourceSettings) -> list[Site]:
     subfolders = [path for path in sorted(folder.iterdir()) if path.is_dir()]
     if site := _folder_site(folder, settings):
         for path in (path for path in subfolders if path.name in site.left_out):
-            if _format_of(path, settings):
+            if not _SPARE_COPY.search(snake(path.name)) and _format_of(path, settings):
                 raise InputError(
                     f"{folder} is a site, so the site {path.name} inside it would be lost. Give "
                     f"each site a folder of its own, side by side. {HIDE_ADVICE}"

@@ -30,7 +30,10 @@ def german(number):
 def with_title_and_gaps(text):
     header, first, rest = text.split("\n", 2)
     blank = "," * header.count(",")
-    return f'sep=,\nExport of "ICU, 2021\n\n{blank}\n{header}\n{first}\n\n  \n{rest}{blank}\n\n'
+    return (
+        f'sep=,\nExport of "ICU, 2021\n\n{blank}\n{header}\n{first}\n\n  \n{rest}'
+        + f"{blank}\n" * 20
+    )
 
 
 def header_in_words(text):

@@ -55,6 +55,7 @@ def conform(table: ibis.Table, spec: TableSpec, origin: str) -> ibis.Table:
         columns[name] = column if wanted == "any" else column.cast(wanted)
     others = [table[name] for place, name in enumerate(header) if place not in names]
     if others and not spec.key:
+        others = [column.hash() if column.type().is_binary() else column for column in others]
         texts = [column.cast("string").fill_null("") for column in others]
         columns[REST] = ibis.literal("\x1f").join(texts)
     return table.select(**columns)

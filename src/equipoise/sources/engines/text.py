@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,8 @@ class TextFile:
             for batch in self._batches(unpacked(file, self.path), types):
                 self._refuse_swallowed_rows(batch, rows)
                 rows += len(batch)
+                if batch.columns[0].null_count:  # a spreadsheet writes an empty row as delimiters
+                    batch = batch.filter(reduce(pc.or_, map(pc.is_valid, batch.columns)))
                 if keep:
                     is_wanted = pc.is_in(batch[keep[0]], wanted)
                     counts = batch[keep[0]].filter(pc.invert(is_wanted)).value_counts().flatten()

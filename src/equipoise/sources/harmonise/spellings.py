@@ -69,7 +69,9 @@ def read_spelling(part: Events, workspace: Workspace, row: Mapping[str, Any]) ->
 
     given = settings.plain.for_file(workspace.tally.origin(part.table)).concept_units
     declared = next((given[name] for name in given if is_meant(name)), None)
-    unit = unit if unit_key(unit) else declared
+    # A unit for the user's plain tables, which their reader fills in, is not MIMIC's as well.
+    if not unit_key(unit) and given != settings.plain.concept_units:
+        unit = declared
     is_declared = declared is not None and unit_key(declared) == unit_key(unit)
     own = own_conversion(unit)
     conversion = own or found.conversion(unit)

@@ -123,14 +123,12 @@ def _set_aside(one: Spelling, unit: str) -> str:
     if one.is_blank:
         return (
             f"{name} in {one.table} is set aside: it has no unit, and its values fit {unit} far "
-            f"better than {ours}. {_name_it(name, unit)}"
+            f"better than {ours}. {_name_it(one, unit)}"
         )
-    how = one.concept.conversion(unit) or _SAME
-    offset = f", offset: {how.offset:.6g}" if how.offset else ""
     return (
         f"{name} in {one.table} is set aside: its unit is given as {one.unit}, but its values fit "
         f"{unit} far better. To bring it back, say what that unit means in data_engineering.units, "
-        f'such as {{concept: {name}, unit: "{one.unit}", factor: {how.factor:.6g}{offset}}}.'
+        f"such as {_entry(one, unit)}."
     )
 
 
@@ -138,12 +136,21 @@ def _doubt(one: Spelling) -> str:
     name = one.concept.name
     return (
         f"Rows of {name} in {one.table} that have no unit are set aside, since its other rows are "
-        f"not all in {one.concept.unit}. {_name_it(name, one.concept.unit)}"
+        f"not all in {one.concept.unit}. {_name_it(one, one.concept.unit)}"
     )
 
 
-def _name_it(name: str, unit: str) -> str:
+def _name_it(one: Spelling, unit: str) -> str:
     return (
-        f"To bring it back, name its unit in data_engineering.plain.concept_units, such as "
-        f'{{{name}: "{unit}"}}, or give its factor in data_engineering.units.'
+        f"To bring it back, give its factor in data_engineering.units, such as "
+        f"{_entry(one, unit)}, or for plain tables name its unit in "
+        f'data_engineering.plain.concept_units, such as {{{one.concept.name}: "{unit}"}}.'
     )
+
+
+def _entry(one: Spelling, unit: str) -> str:
+    """The entry of `data_engineering.units` that reads the spelling's values as in `unit`."""
+    how = one.concept.conversion(unit) or _SAME
+    offset = f", offset: {how.offset:.6g}" if how.offset else ""
+    own = f'concept: {one.concept.name}, unit: "{one.unit or ""}"'
+    return f"{{{own}, factor: {how.factor:.6g}{offset}}}"
