@@ -27,7 +27,8 @@ def sheet_names(file: Path) -> list[str]:
 def filled_sheets(file: Path) -> list[str]:
     with reading(str(file)), CalamineWorkbook.from_path(file) as book:
         names = [one.name for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
-        filled = [name for name in names if book.get_sheet_by_name(name).height]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        filled = [sheet.name for sheet in sheets if sheet.height]
     if not filled:
         raise InputError(f"{file} is empty.")
     return filled
@@ -43,7 +44,8 @@ def write_as_csv(file: Path, sheet: str | None, target: Path) -> None:
 def _sheet(file: Path, name: str) -> Iterable[Sequence[Any]]:
     """A workbook stores a date as its midnight. Among times of day, that is what it is."""
     with CalamineWorkbook.from_path(file) as book:
-        rows: list[list[Any]] = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     timed = {at for row in rows for at, cell in enumerate(row) if isinstance(cell, datetime)}
     for row in rows:
         for at in timed:
