@@ -3,7 +3,7 @@ treatment_variation:
   diagnoses: [C833, "2007"]
 
   # Ours; the paper does not print its list. Treatments, classes of them, and the procedures
-  # defined below. Empty means everything in the treatments table.
+  # defined below. Empty means the whole treatments table, except ventilation and dialysis.
   treatments: [
     rituximab, obinutuzumab, cyclophosphamide, doxorubicin, liposomal doxorubicin, vincristine,
     prednisone, dexamethasone, methylprednisolone, etoposide, ifosfamide, carboplatin, cisplatin,

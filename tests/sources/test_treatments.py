@@ -70,7 +70,7 @@ def charted(tmp_path_factory):
         ("a", "norepinephrine", [[10, 60]]),
         ("b", "norepinephrine", [[10, 15]]),
         ("c", "norepinephrine", [[5, 20]]),  # a stop and a new rate at one moment
-        ("a", "ventilation", [[0, 27]]),
+        ("a", "invasive_ventilation", [[0, 27]]),
         ("b", "insulin", [[0, 12]]),  # with a bolus on top
         ("b", "vasopressin", [[399, 400]]),  # not past the discharge
         ("d", "phenylephrine", [[20, 36]]),  # a bag and a slow dose, but no push

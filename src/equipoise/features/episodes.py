@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import ibis
 import pandas as pd
 
+from equipoise.sources.support import SUPPORTS
+
+_STRAY_SHARE = 0.1  # of the share of treated stays in the hospital's other setting
+
 
 @dataclass(frozen=True)
 class TreatmentRecords:
@@ -21,6 +25,7 @@ def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) ->
     A treatment belongs to the patient: one that runs across a transfer has a record in each stay.
     A site's orders are used only if it has no administrations of the treatment. A site that
     has neither, or a hospital that charts no infusions, says nothing about who was treated.
+    Organ support is charted apart from infusions, so its own records show where it is.
     """
     wanted = name.strip().lower()
     rows = treatments.filter(
@@ -38,13 +43,31 @@ def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) ->
         start=hours_after(records["start"], records["admitted"]),
         end=hours_after(records["end"], records["admitted"]),
     )
-    recorded = stays["site"].isin(records["site"].unique()) & (
-        stays["records_infusions"] | ~stays["site"].isin(charting_sites)
-    )
+    if wanted in SUPPORTS:
+        recorded = _charts_support(records, stays)
+    else:
+        recorded = stays["site"].isin(records["site"].unique()) & (
+            stays["records_infusions"] | ~stays["site"].isin(charting_sites)
+        )
     return TreatmentRecords(
         records[columns].sort_values(columns, ignore_index=True),
         pd.Index(stays.loc[recorded, "stay"]),
     )
+
+
+def _charts_support(records: pd.DataFrame, stays: pd.DataFrame) -> pd.Series:
+    """Whether each stay's hospital has records, and more than stray ones in that setting.
+
+    Many sources chart in the ICU only, and a record may begin or end just outside it.
+    """
+    length = hours_after(stays["discharged"], stays["admitted"]).set_axis(stays["stay"])
+    middle = (records["start"] + records["end"]) / 2
+    inside = records.loc[middle.between(0, records["stay"].map(length)), "stay"]
+    places = stays.reindex(columns=["site", "hospital", "setting"]).astype("str").fillna("")
+    site, hospital, setting = (places[name] for name in places)
+    has_any = stays["stay"].isin(records["stay"]).groupby([site, hospital]).transform("any")
+    share = stays["stay"].isin(inside).groupby([site, hospital, setting]).transform("mean")
+    return has_any & (share >= _STRAY_SHARE * share.groupby([site, hospital]).transform("max"))
 
 
 def _carried(records: pd.DataFrame, stays: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from equipoise.regimens.settings import CodeList, CohortSettings
+from equipoise.sources.support import SUPPORTS
 
 COUNTED = "times"
 
@@ -39,6 +40,8 @@ def listed_records(
     drugs = drugs.mutate(treatment=drugs.treatment.lower())
     if listed:
         drugs = drugs.filter(drugs.treatment.isin(listed) | drugs.treatment_class.isin(listed))
+    else:
+        drugs = drugs.filter(drugs.treatment.notin(SUPPORTS))
     columns = ["admission", "treatment", "kind", "start", "dose", "unit", "treatment_class"]
     parts = [drugs.filter(drugs.dose.isnull() | (drugs.dose > 0)).select(columns).to_pandas()]
     wanted = [entry for entry in settings.procedures if entry.name.lower() in listed]

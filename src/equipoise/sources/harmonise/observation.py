@@ -11,6 +11,7 @@ from equipoise.sources.engines.failures import reading
 from equipoise.sources.harmonise.links import Linker
 from equipoise.sources.harmonise.measurements import count_reasons
 from equipoise.sources.harmonise.workspace import Workspace, scan
+from equipoise.sources.support import SUPPORTS
 
 _INTERVALS_OF_SILENCE = 2
 _HOURS_OF_SILENCE = 6
@@ -58,10 +59,10 @@ def comfort_care(stays: pd.DataFrame, parts: Sequence[Events], linker: Linker) -
 def records_infusions(
     stays: pd.DataFrame, treatments: Sequence[Path], workspace: Workspace
 ) -> pd.Series:
-    """What the reader says; failing that, whether the hospital charts any administration."""
+    """What the reader says; failing that, whether the hospital charts any drug as given."""
     charted = workspace.arrow(f"""
         SELECT DISTINCT admission FROM {scan(treatments)}
-        WHERE kind = 'given' AND admission IS NOT NULL""")
+        WHERE kind = 'given' AND admission IS NOT NULL AND treatment NOT IN {SUPPORTS}""")
     hospitals = stays.get("hospital", stays["site"]).fillna("")
     has_any = stays["admission"].isin(charted["admission"].to_numpy())
     return (

@@ -21,6 +21,7 @@ from equipoise.sources.harmonise.tally import ADVICE, Fault
 from equipoise.sources.harmonise.workspace import Workspace, scan
 from equipoise.sources.names import snake, vocabulary
 from equipoise.sources.settings import SourceSettings
+from equipoise.sources.support import SUPPORT_CLASS, support_named
 
 OTHER_CLASS = "a kind of drug that is not read from this table"
 NOT_GIVEN = "not given"
@@ -90,9 +91,12 @@ def named_drugs(written: str, route: str | None, settings: SourceSettings) -> li
     """The dictionary's drugs in a text, under the user's own names and classes."""
     names = {snake(theirs): ours for theirs, ours in settings.treatment_names.items()}
     classes = {drugs.drug(name).name: group for name, group in settings.treatment_classes.items()}
+    text = names.get(snake(written), written)
+    support = support_named(text, settings)
+    found = [Drug(support, SUPPORT_CLASS, True)] if support else drugs.ingredients(text, route)
     return [
         Drug(one.name, classes[one.name].strip().lower(), one.known) if one.name in classes else one
-        for one in drugs.ingredients(names.get(snake(written), written), route)
+        for one in found
     ]
 
 

@@ -9,8 +9,9 @@ from equipoise.sources.contract import Events
 from equipoise.sources.dictionary import concept
 from equipoise.sources.drugs import dose_unit, drug
 from equipoise.sources.expressions import reason, trimmed
-from equipoise.sources.names import snake, unit_key, vocabulary
+from equipoise.sources.names import snake, unit_key
 from equipoise.sources.settings import SourceSettings
+from equipoise.sources.support import named_by_user, support_names
 from equipoise.sources.written import NO_VALUE
 
 _CHARTED_AS_THEY_RUN = ("vasopressor", "inotrope")
@@ -20,7 +21,7 @@ _ON, _OFF = ("true", "t", "yes", "y", "on"), ("false", "f", "no", "n", "off")
 
 def possible_treatments(names: Collection[str], settings: SourceSettings) -> list[str]:
     """The names that the dictionary, or the user's settings, know as treatments."""
-    own = _named_by_user(settings) | set(_states())
+    own = named_by_user(settings) | set(support_names())
     measured = set(map(snake, settings.concept_names))
     return sorted(
         name
@@ -70,18 +71,7 @@ def as_treatments(
         dose=is_on.ifelse(ibis.null("float64"), rows.value),
         dropped=reason((rows.value.isnull(), NO_VALUE)),
     )
-    ours = {name: _states().get(snake(name), name) for name in names}
-    ours = {name: ours[name] for name in names if snake(name) not in _named_by_user(settings)}
-    return [Events(table, given, ours, units, are_cells=are_cells, are_rates=True)], names
-
-
-def _named_by_user(settings: SourceSettings) -> set[str]:
-    in_studies = (one.name for one in settings.study_names if one.kind == "treatment")
-    return set(map(snake, (*settings.treatment_names, *settings.treatment_classes, *in_studies)))
-
-
-def _states() -> dict[str, str]:
-    return {one: name for name, others in vocabulary("states").items() for one in (name, *others)}
+    return [Events(table, given, units=units, are_cells=are_cells, are_rates=True)], names
 
 
 def _is_rate(name: str, settings: SourceSettings) -> bool:

@@ -120,3 +120,22 @@ fluids:
 # A bolus is more than this many mL and, for a crystalloid with a rate, faster than as many mL/h.
 # A CareVue entry above `largest` is a total, such as an operation's.
 bolus_ml: {crystalloid: 248, colloid: 100, largest: 2000}
+
+# procedureevents: intervals of organ support.
+support:
+  invasive_ventilation: [225792]
+  noninvasive_ventilation: [225794]
+  dialysis: [225441, 225802, 225803, 225805, 225809, 225955]
+# chartevents: [item, a pattern in its lower-case value, the device]. The first that fits counts.
+# CareVue has no intervals, and MetaVision has none for high flow.
+devices:
+  - [720, other, unknown] # ventilator mode
+  - [720, ".", invasive_ventilation]
+  - [467, ventilator, invasive_ventilation] # oxygen device; its "None" is no sign of extubation
+  - [467, bipap|cpap, noninvasive_ventilation]
+  - [467, vapotherm, high_flow_oxygen]
+  - [467, cannula|mask|tent|aerosol|neb|rebreather|t-piece|hood, unsupported]
+  - [640, extubat, unsupported] # significant events
+  - [226732, high flow nasal, high_flow_oxygen] # oxygen device
+  - [226732, ".", unsupported]
+dialysis_type: [152] # CareVue

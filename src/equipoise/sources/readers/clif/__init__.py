@@ -6,7 +6,7 @@ import ibis
 
 from equipoise.sources.contract import Events, Format, Records, Source
 from equipoise.sources.expressions import reason, trimmed
-from equipoise.sources.readers.clif import measurements, treatments
+from equipoise.sources.readers.clif import measurements, support, treatments
 from equipoise.sources.readers.clif.tables import TABLES
 from equipoise.sources.readers.common_models.columns import optional, with_timestamps
 from equipoise.sources.readers.common_models.stays import (
@@ -39,7 +39,7 @@ def read(source: Source) -> Records:
         stays_table="adt",
         admissions_table="hospitalization",
         measurements=measurements.read(tables, settings.lab_delay),
-        treatments=[*infusions, *treatments.doses(tables)],
+        treatments=[*infusions, *treatments.doses(tables), *support.read(tables)],
         diagnoses=_codes(tables, "hospital_diagnosis", "diagnosis_code"),
         procedures=_codes(tables, "patient_procedures", "procedure_code"),
         comfort_care=_comfort_care(tables, admissions),

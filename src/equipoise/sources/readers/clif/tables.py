@@ -8,9 +8,21 @@ from equipoise.sources.written import has_only_date
 
 _NOT_TEXT = ("_dttm", "_value", "_numeric", "_dose", "_set", "_volume", "age_at_admission")
 
+DIALYSIS_TABLES = ("crrt_therapy", "intermittent_dialysis", "renal_replacement_therapy")
+DIALYSIS_MODES = ("crrt_mode_category", "mode_category")
+DIALYSIS_FLOWS = (
+    "blood_flow_rate",
+    "dialysate_flow_rate",
+    "ultrafiltration_out",
+    "net_ultrafiltration_out",
+)
+
 
 def _columns(names: str) -> Mapping[str, ColumnType]:
-    return {name: "any" if name.endswith(_NOT_TEXT) else "string" for name in names.split()}
+    return {
+        name: "any" if name.endswith(_NOT_TEXT + DIALYSIS_FLOWS) else "string"
+        for name in names.split()
+    }
 
 
 def _table(name: str, columns: str, optional: str = "", required: bool = False) -> TableSpec:
@@ -69,7 +81,11 @@ TABLES = [
             ],
         ),
     ),
-    _table("respiratory_support", "hospitalization_id recorded_dttm fio2_set"),
+    _table("respiratory_support", "hospitalization_id recorded_dttm fio2_set", "device_category"),
+    *(
+        _table(name, "hospitalization_id recorded_dttm", " ".join(DIALYSIS_MODES + DIALYSIS_FLOWS))
+        for name in DIALYSIS_TABLES
+    ),
     _table(
         "output",
         "hospitalization_id recorded_dttm",

@@ -4,6 +4,7 @@ import ibis
 
 from equipoise.sources.contract import Events
 from equipoise.sources.expressions import reason
+from equipoise.sources.readers.mimic import support
 from equipoise.sources.readers.mimic.items import items, names_by_id, owners
 from equipoise.sources.written import no_number
 
@@ -12,7 +13,7 @@ UNMATCHED = "irrigant and its outflow, charted at different times"
 
 
 def chart_items() -> list[int]:
-    return [*names_by_id("charted"), *items("code_status")]
+    return [*names_by_id("charted"), *items("code_status"), *support.chart_items()]
 
 
 def output_items() -> list[int]:
@@ -20,7 +21,7 @@ def output_items() -> list[int]:
 
 
 def charted(chart: ibis.Table) -> Events:
-    chart = chart.filter(chart.itemid.notin(items("code_status")))
+    chart = chart.filter(chart.itemid.notin([*items("code_status"), *support.chart_items()]))
     rows = chart.select(
         **owners(chart),
         concept=chart.itemid,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import ibis
 
 from equipoise.sources.contract import ColumnType, Events, Records, Source, TableSpec
-from equipoise.sources.readers.mimic import bedside, labs, treatments
+from equipoise.sources.readers.mimic import bedside, labs, support, treatments
 from equipoise.sources.readers.mimic.items import owners
 from equipoise.sources.written import has_only_date
 
@@ -30,7 +30,7 @@ _MIMIC_III_NAMES = {
     "icd9_code": "icd_code",
     "ethnicity": "race",  # also in MIMIC-IV 1.0
 }
-_OPTIONAL = ("outputevents", "prescriptions", "diagnoses_icd", "procedures_icd")
+_OPTIONAL = ("outputevents", "procedureevents", "prescriptions", "diagnoses_icd", "procedures_icd")
 
 
 def of_type(kind: ColumnType, names: str) -> Columns:
@@ -78,6 +78,17 @@ def tables(*own: TableSpec, lab_columns: Columns, code_columns: Columns) -> list
             {**STAY, **ITEM, "value": "float64"},
             {"error": "int64"},
             keep=("itemid", bedside.output_items()),
+        ),
+        TableSpec(
+            "procedureevents",
+            {
+                **STAY,
+                "itemid": "int64",
+                "statusdescription": "string",
+                **of_type("timestamp", "starttime endtime"),
+            },
+            other_names=["procedureevents_mv"],
+            keep=("itemid", support.procedure_items()),
         ),
         TableSpec("labevents", {**ADMISSION, **result, "valueuom": "string", **lab_columns}),
         TableSpec("d_labitems", {"itemid": "int64", **of_type("string", "label fluid")}),
@@ -150,7 +161,7 @@ def records(
         stays_table="icustays",
         admissions=admissions,
         measurements=measurements,
-        treatments=[*inputs, *orders],
+        treatments=[*inputs, *orders, *support.read(found)],
         diagnoses=_codes(source, "diagnoses_icd"),
         procedures=_codes(source, "procedures_icd"),
         comfort_care=[bedside.comfort_care(found["chartevents"])],
