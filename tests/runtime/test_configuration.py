@@ -66,7 +66,9 @@ def test_a_wrong_parameter_is_named(overrides, message):
         load_parameters(overrides)
 
 
-@pytest.mark.parametrize("env", ["published", "icu_antibiotics", "diabetes", "sepsis_onset"])
+@pytest.mark.parametrize(
+    "env", ["published", "icu_antibiotics", "diabetes", "sepsis_onset", "ventilation"]
+)
 def test_each_ready_made_environment_changes_valid_parameters(env):
     assert LayeredConfigLoader(SHIPPED_CONF, env).parameters() == load_parameters(env=env)
     assert load_parameters(env=env) != load_parameters()

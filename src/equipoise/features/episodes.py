@@ -17,6 +17,8 @@ class TreatmentRecords:
     records: pd.DataFrame
     """`stay, start, end, dose, norepinephrine_rate`, in hours since the stay began."""
     recorded_stays: pd.Index
+    sites_without_ends: tuple[str, ...] = ()
+    """Sites that say when an organ support began, but mostly not how long it lasted."""
 
 
 def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) -> TreatmentRecords:
@@ -43,8 +45,11 @@ def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) ->
         start=hours_after(records["start"], records["admitted"]),
         end=hours_after(records["end"], records["admitted"]),
     )
+    without_ends: tuple[str, ...] = ()
     if wanted in SUPPORTS:
         recorded = _charts_support(records, stays)
+        has_ends = (records["end"] > records["start"]).groupby(records["site"]).mean() >= 0.5
+        without_ends = tuple(has_ends.index[~has_ends])
     else:
         recorded = stays["site"].isin(records["site"].unique()) & (
             stays["records_infusions"] | ~stays["site"].isin(charting_sites)
@@ -52,6 +57,7 @@ def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) ->
     return TreatmentRecords(
         records[columns].sort_values(columns, ignore_index=True),
         pd.Index(stays.loc[recorded, "stay"]),
+        without_ends,
     )
 
 

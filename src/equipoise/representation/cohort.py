@@ -30,6 +30,10 @@ def select_cohort(
     rows = flow.exclude(
         ~stays["stay"].isin(treatment.recorded_stays), "The hospital does not record the treatment"
     )
+    if treatment.sites_without_ends:
+        rows = flow.exclude(
+            rows["site"].isin(treatment.sites_without_ends), "The treatment’s end is not recorded"
+        )
     rows = flow.exclude(
         ~rows["age"].astype(float).between(settings.min_age, settings.max_age),
         f"Age unknown or outside {settings.min_age:g} to {settings.max_age:g}",

@@ -41,6 +41,8 @@ def label(feature: str) -> Label:
         return Label(f"{name} recently measured", absent=f"{name} not recently measured")
     if feature.startswith("doses_of_"):
         return Label(f"Recent {treatment_label(feature.removeprefix('doses_of_'))} doses")
+    if feature.startswith("hours_of_"):
+        return Label(f"Recent time on {treatment_label(feature.removeprefix('hours_of_'))}", "h")
     entry = concept(feature)
     has_unit = entry.title != entry.label and entry.unit != "fraction"
     unit = f"{entry.unit}/h" if entry.summed else entry.unit

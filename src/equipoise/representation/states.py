@@ -13,6 +13,7 @@ from equipoise.features.treatment_history import TreatmentHistory
 from equipoise.model import Floats, Ints
 from equipoise.representation.settings import EntryRule, StateSettings
 from equipoise.sources.dictionary import concept
+from equipoise.sources.support import SUPPORTS
 
 KEYS = ["stay", "hour"]
 LONG_AGO = 24  # hours since treatment are capped here, as is "never"
@@ -52,7 +53,10 @@ def build_states(
         history_of = TreatmentHistory(treatment.records, gap)
         yield from _treated(history_of, stays, times, settings.look_back)
         second = TreatmentHistory(second_treatment.records, gap)
-        yield f"doses_of_{second_name}", second.starts(stays, times, settings.look_back) * 1.0
+        if second_name in SUPPORTS:  # whose records count entries in a chart, and not doses
+            yield f"hours_of_{second_name}", second.hours_given(stays, times, settings.look_back)
+        else:
+            yield f"doses_of_{second_name}", second.starts(stays, times, settings.look_back) * 1.0
         yield "age", np.repeat(cohort["age"].to_numpy(float), lengths)
         yield "female", np.repeat(cohort["sex"].map({"F": 1, "M": 0}).to_numpy(float), lengths)
 

@@ -33,6 +33,8 @@ class CodeMap(Settings):
     infusion_start: list[str] = Field(default_factory=list)
     infusion_end: list[str] = Field(default_factory=list)
     infusion_units: dict[str, str] = Field(default_factory=dict)
+    support_start: list[str] = Field(default_factory=list)
+    support_end: list[str] = Field(default_factory=list)
     given: list[str] = Field(default_factory=list)
     ordered: list[str] = Field(default_factory=list)
     diagnoses: list[str] = Field(default_factory=list)
@@ -54,6 +56,7 @@ _NEEDED = {
     "transfer": ["care_unit"],
     **{key: ["concept", "mimic_item"] for key in ("results", "samples")},
     **{key: ["treatment", "mimic_item"] for key in ("infusion_start", "infusion_end")},
+    **{key: ["treatment", "mimic_item"] for key in ("support_start", "support_end")},
     **{key: ["treatment"] for key in ("given", "ordered")},
     **{key: ["code icd_version"] for key in ("diagnoses", "procedures")},
 }

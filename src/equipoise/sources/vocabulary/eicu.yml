@@ -49,3 +49,13 @@ urine:
   [urine, urinary catheter, urinary output, foley, urethral catheter, urethal catheter, external urethral,
    indwelling catheter, straight *cath, condom cath, texas cath, suprapubic, voided amount, nephrostomy, urostomy]
 not_urine: [count, occurrence, number, unmeasured, incontinen, stool, irrig, flush, cbi]
+
+# treatment: patterns in the lower-case treatmentstring. The first that fits counts.
+support:
+  noninvasive_ventilation: non-invasive ventilation
+  invasive_ventilation: mechanical ventilation|ventilator weaning
+  dialysis: "[|]dialysis($|[|](hemodialysis|peritoneal|c [av] v h|sled|ultrafiltration))"
+# A hospital keeps lists of treatments if at least this share of its stays has one.
+least_share_with_list: 0.5
+# respiratoryCharting. PEEP, rates and pressure support are also charted for masks.
+ventilator_labels: [Tidal Volume (set), Plateau Pressure]

@@ -17,6 +17,8 @@ infusion_end: ["INFUSION_END//{mimic_item}"]
 infusion_units:
   {norepinephrine: mcg/kg/min, epinephrine: mcg/kg/min, dopamine: mcg/kg/min, phenylephrine: mcg/kg/min,
    vasopressin: units/hour, dobutamine: mcg/kg/min, milrinone: mcg/kg/min}
+support_start: ["PROCEDURE//START//{mimic_item}"]
+support_end: ["PROCEDURE//END//{mimic_item}"]
 ordered: ["MEDICATION//START//{treatment}"]
 diagnoses: ["DIAGNOSIS//ICD//{icd_version}//{code}"]
 procedures: ["PROCEDURE//ICD//{icd_version}//{code}"]

@@ -116,3 +116,9 @@ hispanic: 38003563
 patient_died: 4216643
 still_patient: 32220
 hospitals: [9201, 8717] # as the place that a patient left for
+
+# procedure_concept_id of organ support. Billing codes are left out, since they have no hours.
+support:
+  invasive_ventilation: [37158404, 4230167, 4097246] # invasive, artificial, controlled
+  noninvasive_ventilation: [4177224, 40486624]
+  dialysis: [4032243, 4146536, 4120120, 4051326, 37018292, 4051330, 4324124]

@@ -1,7 +1,7 @@
 """eICU-CRD 2.0. Its times are minutes from the start of each unit stay."""
 
 from equipoise.sources.contract import Format, Records, Source
-from equipoise.sources.readers.eicu import measurements, patients, treatments
+from equipoise.sources.readers.eicu import measurements, patients, support, treatments
 from equipoise.sources.readers.eicu.tables import NEEDED_FOR, TABLES
 
 
@@ -15,7 +15,7 @@ def read(source: Source) -> Records:
         stays_table="patient",
         admissions_table="patient (hospital admissions)",
         measurements=readings,
-        treatments=treatments.read(source),
+        treatments=[*treatments.read(source), *support.read(source.tables)],
         diagnoses=patients.diagnoses(source),
         comfort_care=patients.comfort_care(source),
         times_from_stay=True,
@@ -34,6 +34,8 @@ FORMAT = Format(
     tables=lambda _: TABLES,
     read=read,
     recognise=lambda names, _: (
-        sum(spec.name in names for spec in TABLES) >= 3 or {"patient", "infusiondrug"} <= set(names)
+        # Many extracts have a table of that name.
+        sum(spec.name in names for spec in TABLES if spec.name != "treatment") >= 3
+        or {"patient", "infusiondrug"} <= set(names)
     ),
 )

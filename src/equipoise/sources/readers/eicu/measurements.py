@@ -35,6 +35,7 @@ def read(source: Source) -> tuple[list[Events], dict[tuple[str, str], int]]:
         names = LABELS["nursecharting"] | LABELS["nurse_labels"]
         parts.append(Events("nursecharting", readings, names))
     if (rows := tables.get("respiratorycharting")) is not None:
+        rows = rows.filter(rows.respchartvaluelabel.isin(LABELS["fio2_labels"]))
         readings = _readings(rows, rows.respchartoffset, ibis.literal("fio2"), rows.respchartvalue)
         parts.append(Events("respiratorycharting", readings))
     if (rows := tables.get("intakeoutput")) is not None:

@@ -14,6 +14,7 @@ NEEDED_FOR = {
     "vitalaperiodic": "cuff pressures",
     "nursecharting": "GCS, most temperatures and the nurses' vital signs",
     "respiratorycharting": "FiO2",
+    "treatment": "ventilation and dialysis",
     "intakeoutput": "urine output",
     "medication": "drug orders",
     "diagnosis": "diagnoses",
@@ -70,8 +71,9 @@ TABLES = [
         "respiratorycharting",
         "respchartoffset",
         texts="respchartvaluelabel respchartvalue",
-        keep=("respchartvaluelabel", LABELS["fio2_labels"]),
+        keep=("respchartvaluelabel", [*LABELS["fio2_labels"], *LABELS["ventilator_labels"]]),
     ),
+    _table("treatment", "treatmentoffset", texts="treatmentstring"),
     _table("intakeoutput", "intakeoutputoffset", "cellvaluenumeric", "cellpath celllabel"),
     _table(
         "infusiondrug",

@@ -17,6 +17,7 @@ from equipoise.sources.readers.common_models.stays import (
 )
 from equipoise.sources.readers.meds import events as read_events
 from equipoise.sources.readers.meds import stays as read_stays
+from equipoise.sources.readers.meds import support
 from equipoise.sources.readers.meds.codes import matches
 from equipoise.sources.readers.meds.events import TABLE
 from equipoise.sources.settings import SourceSettings
@@ -77,7 +78,8 @@ def read(source: Source) -> Records:
         [read_events.icd_codes(events, templates, admissions)] if templates else []
         for templates in (codes.diagnoses, codes.procedures)
     )
-    parts = [*results, *infusions, *given, *ordered, *diagnoses, *procedures]
+    supports = support.read(events, codes)
+    parts = [*results, *supports, *infusions, *given, *ordered, *diagnoses, *procedures]
     unused = events.count().execute() - sum(part.rows.count().execute() for part in parts)
 
     def admitted(found: Sequence[Events]) -> list[Events]:
@@ -92,7 +94,7 @@ def read(source: Source) -> Records:
         deaths=deaths.select("patient_id", death_time="time"),
         deaths_followed_days=0 if settings.meds_codes else _MIMIC_FOLLOWS_DEATHS,
         measurements=admitted(results),
-        treatments=admitted([*infusions, *given, *ordered]),
+        treatments=admitted([*infusions, *given, *ordered, *supports]),
         diagnoses=admitted(diagnoses),
         procedures=admitted(procedures),
         skipped={(TABLE, f"{NOT_ASKED_FOR}, or a part of a stay or an infusion"): int(unused)},

@@ -1,20 +1,25 @@
 """The OMOP Common Data Model, versions 5.3 and 5.4."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+
+import ibis
 
 from equipoise.sources.contract import Format, Records, Source
 from equipoise.sources.readers.common_models.columns import with_timestamps
 from equipoise.sources.readers.common_models.stays import judged_stays
-from equipoise.sources.readers.omop import codes, drugs, measurements, visits
+from equipoise.sources.readers.omop import codes, drugs, measurements, support, visits
 from equipoise.sources.readers.omop.tables import specs, with_agreeing_times
 
 
 def read(source: Source) -> Records:
     stamped, settings = with_timestamps(source, ("_date", "_datetime")), source.settings
+    tables: Mapping[str, ibis.Table]
     tables = {name: with_agreeing_times(rows) for name, rows in stamped.items()}
     admissions, stays, deaths, notes = visits.read(tables, settings.omop)
     results, dated_results = measurements.read(tables, settings)
     treatments, given, drug_notes = drugs.read(tables, settings.omop)
+    supports, tables = support.read(tables)
     if dated_results:
         notes.append(
             "These results have dates without a time of day, so each counts from the end of its "
@@ -22,7 +27,7 @@ def read(source: Source) -> Records:
         )
     parts = {
         "measurements": results,
-        "treatments": treatments,
+        "treatments": [*treatments, *supports],
         "diagnoses": codes.read(tables, "condition_occurrence"),
         "procedures": codes.read(tables, "procedure_occurrence"),
     }

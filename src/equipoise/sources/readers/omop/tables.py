@@ -76,7 +76,8 @@ def specs(settings: SourceSettings) -> list[TableSpec]:
         _table(
             "procedure_occurrence",
             "person_id procedure_date procedure_source_value",
-            "visit_occurrence_id procedure_datetime procedure_source_concept_id",
+            "visit_occurrence_id procedure_datetime procedure_source_concept_id "
+            "procedure_concept_id procedure_end_date procedure_end_datetime",
         ),
         _table("concept", "concept_id concept_name", "vocabulary_id concept_class_id concept_code"),
         _table("concept_ancestor", "ancestor_concept_id descendant_concept_id"),
