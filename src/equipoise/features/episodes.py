@@ -8,6 +8,7 @@ import pandas as pd
 from equipoise.sources.support import SUPPORTS
 
 _STRAY_SHARE = 0.1  # of the share of treated stays in the hospital's other setting
+_DAY = 24
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,15 @@ def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) ->
     Organ support is charted apart from infusions, so its own records show where it is.
     """
     wanted = name.strip().lower()
-    rows = treatments.filter(
-        (treatments.treatment_class == wanted) | (treatments.treatment.lower() == wanted),
-        treatments.stay.notnull(),
+    named = treatments.filter(
+        (treatments.treatment_class == wanted) | (treatments.treatment.lower() == wanted)
     )
+    rows = named.filter(named.stay.notnull())
     columns = ["stay", "start", "end", "dose", "norepinephrine_rate"]
     records = rows.select(*columns, "treatment", "kind").to_pandas().astype({"stay": "int64"})
     records = pd.concat([records, _carried(records, stays)])
+    if wanted in SUPPORTS:
+        records = pd.concat([records, _begun_just_before(named, stays)[records.columns]])
     records = records.merge(stays[["stay", "site", "admitted"]], on="stay")
     given = records["kind"] == "given"
     charting_sites = records.loc[given, "site"].unique()
@@ -59,6 +62,16 @@ def treatment_records(treatments: ibis.Table, stays: pd.DataFrame, name: str) ->
         pd.Index(stays.loc[recorded, "stay"]),
         without_ends,
     )
+
+
+def _begun_just_before(support: ibis.Table, stays: pd.DataFrame) -> pd.DataFrame:
+    """Support without an end may still run in a stay that begins within a day."""
+    points = (
+        support.filter(support.end == support.start).to_pandas().rename(columns={"stay": "own"})
+    )
+    pairs = points.merge(stays[["admission", "stay", "admitted"]], on="admission")
+    is_just_before = hours_after(pairs["admitted"], pairs["start"]).between(0, _DAY, "right")
+    return pairs[is_just_before & (pairs["own"] != pairs["stay"])]
 
 
 def _charts_support(records: pd.DataFrame, stays: pd.DataFrame) -> pd.Series:

@@ -1,10 +1,9 @@
 import pytest
-from tests.sources.common_model_sites import clif, filled_clif, filled_omop, meds, omop, plain
-from tests.sources.native_sites import Result, eicu, mimic_iii, mimic_iv, write
+from tests.sources import support_sites
+from tests.sources.common_model_sites import filled_clif, filled_omop
+from tests.sources.native_sites import Result, write
 
-SITES = {"mimic_iii": mimic_iii, "mimic_iv": mimic_iv, "eicu": eicu}
-SITES |= {"clif": clif, "omop": omop, "meds": meds, "plain": plain}
-SITES |= {"filled_clif": filled_clif, "filled_omop": filled_omop}
+SITES = support_sites.SITES | {"filled_clif": filled_clif, "filled_omop": filled_omop}
 
 
 @pytest.fixture(scope="session", params=SITES)
