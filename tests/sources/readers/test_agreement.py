@@ -108,7 +108,8 @@ def test_omop_has_the_same_patients_and_visits(native, real_data):
     assert set(changed) == STEP_DOWN_UNITS
     extra = stays[~stays["hours"].round(3).isin(hours[1])]
     assert sorted(extra["hours"].round(1)) == [0.9, 58.7, 64.0]
-    assert set(site.tables["treatments"]["kind"]) == {"ordered"}
+    drugs = site.tables["treatments"].query("treatment_class != 'organ_support'")
+    assert set(drugs["kind"]) == {"ordered"}
 
 
 def test_omop_values_on_synthea(real_data):

@@ -36,9 +36,14 @@ def close_accounts(site: Site, source: Source, records: Records, tally: Tally) -
             with reading(tally.origin(table)):
                 tally.count_rest(table, skipped + copies + int(rows.count().execute()))
     tables = sorted({part.table for part in parts} | {table for table, _ in records.skipped})
+    # A table of procedures may well hold only those of outpatients, dialysis among them.
+    needed = {part.table for part in records.treatments} - {
+        part.table for part in records.procedures
+    }
+    needed |= {part.table for part in records.measurements}
     for table in tables:
         tally.check(table)
-        tally.check_any_kept(table, may_stop=table in {part.table for part in timed})
+        tally.check_any_kept(table, may_stop=table in needed)
 
     notes = [f"The table {name} has no records." for name in tables if not tally.reasons(name)]
     if left_out := [*site.left_out, *source.left_out]:
