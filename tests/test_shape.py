@@ -15,7 +15,7 @@ STUDIES = ["overview", "representation", "decisions", "regimens", "onset"]
 # Each may import only those before it.
 ORDER = [
     *("errors", "model", "shipped", "progress", "disclosure", "stats", "sources", "simulation"),
-    *("features", "cohorts", "report", *STUDIES, "study_names", "parameters"),
+    *("features", "cohorts", "report", *STUDIES, "study_names", "study_scores", "parameters"),
     *("checkup", "pipelines"),
     *("pipeline_registry", "runtime", "settings", "commands"),
 ]

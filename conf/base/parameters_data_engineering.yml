@@ -10,6 +10,8 @@ data_engineering:
   treatment_names: {}
   # Classes for treatments, as {treatment: class}.
   treatment_classes: {}
+  # Any of pf_ratio, aki_stage and sofa to compute, beside those that a study's settings name.
+  derived_concepts: []
 
   # Hours from draw to result where MIMIC or eICU does not say. MIMIC-III never does.
   lab_delay: 1

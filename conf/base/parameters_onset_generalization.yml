@@ -1,5 +1,6 @@
 onset_generalization:
   # Paper. A class of treatments, or any name in the treatments table.
+  # Ours: also a concept that reaches a limit, such as `aki_stage >= 2`.
   treatment: vasopressor
 
   # Ours. `matched`: stays still at risk at each case's time since admission.

@@ -142,7 +142,8 @@ treatment_variation:
 
   prognosis:
     # Ours. `death`, `readmission`, a numeric or yes-or-no column of the admissions, or the
-    # paper's `stayed_on_one_regimen` or `transplant_or_salvage`.
+    # paper's `stayed_on_one_regimen` or `transplant_or_salvage`. Also a treatment such as
+    # `dialysis`, or a limit such as `aki_stage >= 2`, that is new later in the admission.
     outcome: death
     # For a column: whether more of it is good.
     higher_is_better: false

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+from equipoise.features.crossings import crossing
 from equipoise.representation.labels import label
 from equipoise.sources.dictionary import concept
 from equipoise.sources.drugs import drug
@@ -39,6 +40,8 @@ SETTINGS: Mapping[Kind, Sequence[str]] = {
     ],
     "attribute": ["decision_regions.subgroups.*", "treatment_variation.variables.attributes.*"],
 }
+# These may also hold a concept with a limit, such as `aki_stage >= 2`.
+CROSSINGS = ("onset_generalization.treatment", "treatment_variation.prognosis.outcome")
 _USUAL_ATTRIBUTES = ("admission_type", "care_unit", "hospital", "language", "period", "region")
 
 
@@ -47,7 +50,12 @@ def resolve_names(values: dict[str, Any], defaults: Sequence[Mapping[str, Any]])
 
     A name from the `defaults` stays as it is, wherever the user has copied it to.
     """
-    added = []
+    added = [
+        Name(setting=path, kind="concept", name=found.concept)
+        for path in CROSSINGS
+        for own, key in places(values, path)
+        if (found := crossing(own[key])) and not concept(found.concept).known
+    ]
     for kind, paths in SETTINGS.items():
         usual = {
             own[key].lower() if isinstance(own[key], str) else str(key)
@@ -63,7 +71,7 @@ def resolve_names(values: dict[str, Any], defaults: Sequence[Mapping[str, Any]])
         for path, own, key in named:
             is_entry = isinstance(own[key], str)  # else a key, with a number beside it
             name = own[key] if is_entry else key
-            if name.strip().lower() in usual:
+            if name.strip().lower() in usual or (path in CROSSINGS and crossing(name)):
                 continue
             if (known := _known_as(name, kind)) is None:
                 name = name.removesuffix("_measured") if kind == "concept" else name

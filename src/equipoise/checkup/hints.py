@@ -25,6 +25,7 @@ def likely_concept(name: str) -> str | None:
     spellings = {
         snake(spelling): entry.name
         for entry in concepts().values()
+        if not entry.is_derived
         for spelling in (entry.name, entry.label, *entry.aliases)
     }
     within = [one for one in spellings if len(one) > 2 and f"_{one}_" in f"_{name}_"]

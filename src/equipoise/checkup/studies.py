@@ -47,7 +47,7 @@ def count_cohorts(tables: Canonical, parameters: Parameters) -> StudyCounts:
     if rules.split_by not in stays.columns:  # another site may have it
         rules = rules.model_copy(update={"split_by": None})
     event = parameters.onset_generalization.treatment
-    at_risk, _ = onset.select_cohort(stays, tables.treatments, event, rules)
+    at_risk, _ = onset.select_cohort(stays, tables.treatments, event, rules, tables.measurements)
     return StudyCounts(
         decision_patients=studied["person"].nunique(),
         treated_patients=treated["person"].nunique(),

@@ -69,13 +69,19 @@ def _validate_folder(model: "PortableModel", folder: Path, parameters: "Paramete
     from equipoise.onset.report.external import external_section
     from equipoise.overview.context import note_the_sites
     from equipoise.parameters import check_parameters
+    from equipoise.sources.dictionary import concept
     from equipoise.sources.harmonise import harmonise
     from equipoise.sources.sites import find_sites
 
     values = parameters.model_dump()
     for group in (values["onset_generalization"][name] for name in ("cohort", "sampling")):
         group |= {name: value for name, value in model.study if name in group}
-    settings = check_parameters(values).onset_generalization
+    values["onset_generalization"]["treatment"] = model.study.treatment
+    values["data_engineering"]["derived_concepts"] += [
+        term.concept for term in model.terms if concept(term.concept).is_derived
+    ]
+    parameters = check_parameters(values)
+    settings = parameters.onset_generalization
     sites = find_sites(folder, parameters.data_engineering)
     if not sites:
         raise InputError(f"{folder} holds no site in a known format.")

@@ -8,8 +8,10 @@ from equipoise.cohorts.flow import Flow
 from equipoise.cohorts.outcomes import died_in_hospital
 from equipoise.cohorts.people import Overlaps, overlaps
 from equipoise.errors import InputError
-from equipoise.features.episodes import hours_after, treatment_records
+from equipoise.features.crossings import crossing, event_records
+from equipoise.features.episodes import hours_after
 from equipoise.onset.settings import CohortSettings
+from equipoise.sources.dictionary import concept, in_sentence
 
 _COLUMNS = [
     *("site", "source", "stay", "person", "admitted", "age", "sex", "ethnicity"),
@@ -27,6 +29,7 @@ def select_cohort(
     treatments: ibis.Table,
     treatment: str,
     settings: CohortSettings,
+    measurements: ibis.Table | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The cohort with one row per stay, and its flow.
 
@@ -34,7 +37,7 @@ def select_cohort(
     order stops follow-up, and `end` is that or, for a `case`, the onset. `modelled` marks the
     stays of sites with enough cases.
     """
-    given = treatment_records(treatments, stays, treatment)
+    given = event_records(treatments, measurements, stays, treatment)
     onset = stays["stay"].map(given.records.groupby("stay")["start"].min()).astype(float)
     length = hours_after(stays["discharged"], stays["admitted"])
     recorded = stays["follow_up"] + settings.silence
@@ -55,7 +58,10 @@ def select_cohort(
     )
 
     flow, washout = Flow(rows, "All stays"), settings.washout
-    rows = flow.exclude(~rows["stay"].isin(given.recorded_stays), f"No {treatment} records kept")
+    recorded_as = (
+        in_sentence(concept(limit.concept).label) if (limit := crossing(treatment)) else treatment
+    )
+    rows = flow.exclude(~rows["stay"].isin(given.recorded_stays), f"No {recorded_as} records kept")
     rows = flow.exclude(
         ~(rows["age"] >= settings.min_age), f"Younger than {settings.min_age:g}, or age unknown"
     )

@@ -31,7 +31,9 @@ def validate_model(
     """
     _check_units(saved)
     study, measurements = saved.study, read.measurements
-    cohort, flow = select_cohort(read.stays, read.treatments, study.treatment, settings.cohort)
+    cohort, flow = select_cohort(
+        read.stays, read.treatments, study.treatment, settings.cohort, measurements
+    )
     if not flow.loc[flow["step"] == 1, "remaining"].any():
         raise TooFewDataError(
             f"0 stays have a record of {study.treatment}. Has it another name here?"

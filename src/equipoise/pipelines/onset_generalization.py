@@ -48,7 +48,7 @@ def _modelling() -> list[Node]:
     return [
         Node(
             select_cohort,
-            ["stays", "treatments", _TREATMENT, _COHORT],
+            ["stays", "treatments", _TREATMENT, _COHORT, "measurements"],
             ["onset_cohort", "onset_flow"],
             name="select_stays_at_risk",
         ),

@@ -97,7 +97,7 @@ def _representation(name: str, encoder: list[Node]) -> Pipeline:
 def _results() -> list[Node]:
     models = ["raw.kernel", "lstm.kernel", "lstm.network"]
     return [
-        *summarised(summarise_cohort, [COHORT, "decision_flow"], "decision_cohort"),
+        *summarised(summarise_cohort, [COHORT, "decision_flow", "measurements"], "decision_cohort"),
         *summarised(summarise_hours, [STATES, HOURS, "hour_flow"], "hours"),
         *summarised(summarise_classifiers, [HOURS, *models, "hours_summary"], "classifiers"),
         *sections(),

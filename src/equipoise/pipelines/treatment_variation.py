@@ -59,7 +59,11 @@ def _groups() -> list[Node]:
     return [
         Node(
             select_cohort,
-            [*records, "site_notes", *map(_own, ["diagnoses", "treatments", "cohort"])],
+            [
+                *records,
+                "site_notes",
+                *map(_own, ["diagnoses", "treatments", "cohort", "variables.labs_of_interest"]),
+            ],
             _COHORT,
             name="select_treated_admissions",
         ),
@@ -151,7 +155,15 @@ def _factors_and_prognosis() -> list[Node]:
         ),
         Node(
             compare_prognosis,
-            [_COHORT, "admissions", _LEVELS, _own("prognosis"), _own("levels")],
+            [
+                _COHORT,
+                "admissions",
+                _LEVELS,
+                _own("prognosis"),
+                _own("levels"),
+                "treatments",
+                "measurements",
+            ],
             "regimen_prognosis",
             name="compare_prognosis",
         ),

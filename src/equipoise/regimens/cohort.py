@@ -57,6 +57,7 @@ def select_cohort(
     prefixes: Sequence[str],
     listed: Sequence[str],
     settings: CohortSettings,
+    of_interest: Sequence[str] = (),
 ) -> Cohort:
     """Admissions with the disease, a listed treatment and labs from before it."""
     flow = Flow(admissions.sort_values("admission"), "Admissions")
@@ -96,9 +97,10 @@ def select_cohort(
     rows["treated"] = starts.reindex(rows.index).fillna(rows["admitted"])
     last_adjuvant = starts.reindex(hosts.index).groupby(hosts).max()
     rows["completed"] = last_adjuvant.reindex(rows.index).fillna(rows["treated"])
-    labs = _last_labs(measurements, rows)
+    labs = _last_labs(measurements, rows, of_interest)
+    drawn = labs[[name for name in labs if not concept(str(name)).is_derived]]
     if settings.require_labs:
-        flow.exclude(labs.isna().all(axis=1).to_numpy(), "No laboratory result before treatment")
+        flow.exclude(drawn.isna().all(axis=1).to_numpy(), "No laboratory result before treatment")
     kept = exclude_overlap(flow, site_notes)["admission"].to_numpy()
     return Cohort(
         admissions=rows.loc[kept].reset_index(drop=True),
@@ -121,11 +123,14 @@ def _diagnosed(
     return first.notna() if settings.diagnosed == "ever" else rows["admitted"] >= first
 
 
-def _last_labs(measurements: ibis.Table, rows: pd.DataFrame) -> pd.DataFrame:
+def _last_labs(
+    measurements: ibis.Table, rows: pd.DataFrame, of_interest: Sequence[str]
+) -> pd.DataFrame:
     if rows.empty:
         return pd.DataFrame(index=rows.index)
     names = measurements.select("concept").distinct().to_pandas()["concept"]
-    labs = sorted(name for name in names if concept(name).kind == "lab")
+    scores = {name for name in of_interest if concept(name).is_derived}
+    labs = sorted(name for name in names if concept(name).kind == "lab" or name in scores)
     keys, hours = rows.index.to_numpy(), (rows["treated"] - rows["admitted"]).to_numpy()
     latest = {
         name: history.latest(keys, hours)

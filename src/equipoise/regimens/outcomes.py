@@ -19,7 +19,11 @@ def first_admissions(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def follow(
-    first: pd.DataFrame, admissions: pd.DataFrame, outcome: str, settings: PrognosisSettings
+    first: pd.DataFrame,
+    admissions: pd.DataFrame,
+    outcome: str,
+    settings: PrognosisSettings,
+    event: pd.Series | None = None,
 ) -> pd.DataFrame:
     """`value` (NaN where unknown) and `follow_up` in days, for each first admission.
 
@@ -32,9 +36,10 @@ def follow(
     elif outcome == "readmission":
         value = readmitted(first, admissions, settings.readmission_days)
     else:
-        value = column_outcome(first, outcome, "treatment_variation.prognosis.outcome")
+        setting = "treatment_variation.prognosis.outcome"
+        value = column_outcome(first, outcome, setting) if event is None else event
         value = value.mask(died_in_hospital(first) & settings.survivors_only)
         # How long a column's outcome was watched for is not in the records.
         follow_up = (first["discharged"] - first["treated"].clip(lower=first["admitted"])) / 24
-        follow_up = follow_up if outcome == "died" else follow_up * np.nan
+        follow_up = follow_up if outcome == "died" or event is not None else follow_up * np.nan
     return pd.DataFrame({"value": value, "follow_up": follow_up})

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import partial
 
+import ibis
 import numpy as np
 import pandas as pd
 
 from equipoise.model import Bools, Floats, Ints
 from equipoise.regimens.cohort import Cohort
+from equipoise.regimens.events import event_outcome
 from equipoise.regimens.levels import Levels
 from equipoise.regimens.outcomes import first_admissions, follow
 from equipoise.regimens.settings import LevelSettings, PrognosisSettings
@@ -43,6 +45,8 @@ def compare_prognosis(
     levels: Levels,
     settings: PrognosisSettings,
     sizes: LevelSettings,
+    treatments: ibis.Table | None = None,
+    measurements: ibis.Table | None = None,
 ) -> pd.DataFrame:
     """A row per level, outcome and group. `decides` marks the outcome behind the verdicts.
 
@@ -51,7 +55,10 @@ def compare_prognosis(
     """
     rows, first = cohort.admissions, first_admissions(cohort.admissions)
     own = "death" if settings.outcome in (STAYED, TRANSPLANT) else settings.outcome
-    course = follow(first, admissions, own, settings)
+    event = None
+    if treatments is not None and measurements is not None:
+        event = event_outcome(first, cohort.doses, own, treatments, measurements)
+    course = follow(first, admissions, own, settings, event)
     patients = pd.Index(first["person"]).get_indexer(rows["person"])
     salvage = cohort.doses["treatment"].isin(settings.transplant_or_salvage)
     has_salvage = rows["admission"].isin(cohort.doses.loc[salvage, "admission"]).to_numpy()

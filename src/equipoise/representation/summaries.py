@@ -1,11 +1,13 @@
 """The cohort, its hours and the classifiers, as aggregate tables."""
 
+import ibis
 import pandas as pd
 
 from equipoise.cohorts.flow import cohort_sizes, summarise_flow
 from equipoise.cohorts.table_one import ALL, basic_variables, sizes, table_one
 from equipoise.disclosure.summary import Sum, Summary, Table
 from equipoise.errors import TooFewDataError
+from equipoise.features.severity import SEVERITY, first_day_extremes
 from equipoise.representation.actions import ALL_HOURS, DECISIONS, STOP, status_name
 from equipoise.representation.estimates import AUROC, SIZES, guards
 from equipoise.representation.kernel import KernelSpace
@@ -23,7 +25,7 @@ from equipoise.representation.margins import (
 from equipoise.representation.quality import score_representations
 
 
-def summarise_cohort(cohort: pd.DataFrame, flow: pd.DataFrame) -> Summary:
+def summarise_cohort(cohort: pd.DataFrame, flow: pd.DataFrame, measurements: ibis.Table) -> Summary:
     steps = summarise_flow(flow)
     if cohort.empty:
         return steps
@@ -31,7 +33,8 @@ def summarise_cohort(cohort: pd.DataFrame, flow: pd.DataFrame) -> Summary:
     groups = [ALL, cohort["held_out"].map({False: "Training", True: "Held out"})]
     groups += ["Site " + cohort["site"]] * (len(sites) > 1)
     splits = [pd.DataFrame({"group": group}, cohort.index) for group in groups]
-    described = table_one("characteristics", cohort["person"], basic_variables(cohort), splits)
+    variables = basic_variables(cohort) | first_day_extremes(cohort, measurements, SEVERITY)
+    described = table_one("characteristics", cohort["person"], variables, splits)
     table = described["characteristics"]
     site_of = {f"Site {site}" if len(sites) > 1 else ALL: site for site in sites}
     by_site = sizes(table, ["stays", "patients"], site=table.rows["group"].map(site_of))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from equipoise.errors import InputError
 from equipoise.sources.contract import Events, Records, Source
-from equipoise.sources.dictionary import concept, concepts
+from equipoise.sources.dictionary import CHARTED, concept, concepts
 from equipoise.sources.drugs import drug, drugs
 from equipoise.sources.engines.folders import table_files
 from equipoise.sources.names import snake
@@ -42,7 +42,8 @@ def known_at_site(
         headers = [name for some in source.headers.values() for name in some]
         own = {snake(theirs): snake(ours) for theirs, ours in settings.concept_names.items()}
         found = {snake(name) for name in (*_written(records.measurements, "concept"), *headers)}
-        return found | {own[name] for name in found & set(own)}
+        found |= {own[name] for name in found & set(own)}
+        return found | {concept(name).name + CHARTED for name in found if concept(name).is_derived}
 
     @cache
     def treatments_here() -> set[str]:

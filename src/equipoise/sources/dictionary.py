@@ -1,12 +1,15 @@
 """The concepts that studies ask for, from `vocabulary/vitals.yml` and `vocabulary/labs_*.yml`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from equipoise.sources.names import VOCABULARY, snake, unit_key, vocabulary
+
+CHARTED = "_charted"  # ends the name of a site's own version of a derived concept
 
 
 class Conversion(NamedTuple):
@@ -21,7 +24,7 @@ class Concept(BaseModel):
 
     name: str
     label: str
-    kind: Literal["vital", "lab"]
+    kind: Literal["vital", "lab", "derived"]
     unit: str = ""
     range: tuple[float, float] | None = None
     """Plausible values, inclusive. None for a concept that the dictionary lacks."""
@@ -37,6 +40,13 @@ class Concept(BaseModel):
     percent_or_fraction: bool = False
     sum_of: tuple[str, ...] = ()
     percent_of: tuple[str, ...] = ()
+    made_of: tuple[str, ...] = ()
+    holds: tuple[str, ...] = ()
+    """The keys of `held_treatments` that can raise a derived concept."""
+
+    @property
+    def is_derived(self) -> bool:
+        return self.kind == "derived"
 
     @property
     def known(self) -> bool:
@@ -78,7 +88,23 @@ def concepts() -> Mapping[str, Concept]:
         name: Concept(name=name, kind="vital" if file == "vitals" else "lab", **entry)
         for file in files
         for name, entry in vocabulary(file).items()
-    }
+    } | {entry.name: entry for entry in _derived()}
+
+
+def held_treatments() -> dict[str, list[str]]:
+    """The treatments that are part of a score, under the word that names them there."""
+    return dict(vocabulary("derived")["treatments"])
+
+
+def _derived() -> Iterator[Concept]:
+    """Each derived concept, and its forms without one or more of the treatments that it holds."""
+    for name, written in vocabulary("derived")["concepts"].items():
+        yield (whole := Concept(name=name, kind="derived", **written))
+        for size in range(len(whole.holds)):
+            for words in combinations(whole.holds, size + 1):
+                label = f"{whole.label} without {' or '.join(words)}"
+                left = tuple(word for word in whole.holds if word not in words)
+                yield whole.model_copy(update={"name": snake(label), "label": label, "holds": left})
 
 
 def concept(name: str) -> Concept:

@@ -1,11 +1,12 @@
 """Parameters under `data_engineering`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat
 
 from equipoise.model import Settings
 from equipoise.sources.common_model_settings import CodeMap, OmopSettings
+from equipoise.sources.dictionary import concept
 from equipoise.sources.plain.settings import PlainSettings
 
 
@@ -37,6 +38,12 @@ class Name(Settings):
     """The table of a `column`."""
 
 
+def _derived(name: str) -> str:
+    if not concept(name).is_derived:
+        raise ValueError(f"{name!r} is not pf_ratio, aki_stage, sofa or one of its parts")
+    return concept(name).name
+
+
 class SourceSettings(Settings):
     """See `conf/base/parameters_data_engineering.yml`."""
 
@@ -45,6 +52,7 @@ class SourceSettings(Settings):
     units: list[UnitSettings]
     treatment_names: dict[str, str]
     treatment_classes: dict[str, str]
+    derived_concepts: list[Annotated[str, AfterValidator(_derived)]]
     lab_delay: NonNegativeFloat
     rate_holds_for: PositiveFloat
     monitor_minutes: int = Field(ge=5, le=60, multiple_of=5)

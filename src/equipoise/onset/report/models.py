@@ -5,12 +5,15 @@ from operator import attrgetter
 import pandas as pd
 
 from equipoise.disclosure.summary import Shared
+from equipoise.features.crossings import crossing, event_label
+from equipoise.features.severity import describe_derived
 from equipoise.onset.portable import PortableModel
 from equipoise.onset.report.cohort import total
 from equipoise.onset.report.results import MODEL_LABELS, Results
 from equipoise.onset.settings import OnsetSettings
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.sentences import write_section
+from equipoise.sources.dictionary import concept
 
 # Parameters to which the paper gives a value.
 _STATED = (
@@ -44,9 +47,15 @@ def models_section(
     )
     exhibit = Exhibit("models", listed, view=lambda table: table.rename(columns=str.capitalize))
     stated = [(name, *map(attrgetter(name), (settings, paper))) for name in _STATED]
+    crossed = crossing(settings.treatment)
     values = {
         **models.facts,
         **dict(settings),
+        "treatment": event_label(settings.treatment),
+        "crossed": crossed and concept(crossed.concept).label,
+        "derived": describe_derived(
+            [*settings.features.values, *([crossed.concept] if crossed else [])]
+        ),
         "results": results,
         "stays": total(cohort, "stays", "counted_modelled"),
         "changed": [(name, used, theirs) for name, used, theirs in stated if used != theirs],

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from equipoise.disclosure.summary import Shared
+from equipoise.features.crossings import event_label
 from equipoise.onset.evaluation import EXTERNAL, INTERNAL
 from equipoise.onset.models import BASELINE, MODELS, POOLED
 from equipoise.onset.report.figures.transfer import draw_by_horizon, draw_differences, draw_matrix
@@ -34,7 +35,7 @@ def transfer_section(
     means, pairs = _mean_aurocs(results.once(results.main), "model"), shared["pairs"]
     values = {
         "results": results,
-        "treatment": treatment,
+        "treatment": event_label(treatment),
         "evaluation": evaluation,
         "quoted": results.performance.query(f"horizon == {results.hours}").dropna(subset="auroc"),
         "transfers": list(

@@ -1,7 +1,6 @@
 """Who was studied: the flow, each site's counts, and the paper's Table 1."""
 
 import ibis
-import numpy as np
 import pandas as pd
 
 from equipoise.cohorts.flow import cohort_sizes, summarise_flow
@@ -11,13 +10,14 @@ from equipoise.cohorts.people import distinct_sites
 from equipoise.cohorts.table_one import SIZE, YES, basic_variables, sizes, table_one
 from equipoise.disclosure.rule import SmallCounts
 from equipoise.disclosure.summary import Cells, Sum, Summary, Table
-from equipoise.features.apache import FIRST_DAY, apache_ii
-from equipoise.features.timeline import Statistic, histories
+from equipoise.features.apache import apache_ii
+from equipoise.features.severity import SEVERITY, extreme_title, first_day_extremes
+from equipoise.features.timeline import Statistic
 from equipoise.onset.cohort import site_overlaps
-from equipoise.sources.dictionary import concept
 
 _ONSET, _NO_ONSET = "Onset", "No onset"
 _FIRST_DAY_EXTREMES: dict[str, Statistic] = {"lactate": "max", "map": "min", "gcs": "min"}
+_LACTATE = extreme_title("lactate", "max")
 _MEASURED = "Lactate measured in first 24 h"
 
 
@@ -85,25 +85,15 @@ def count_cohort(cohort: pd.DataFrame, flow: pd.DataFrame) -> Summary:
 def _variables(
     stays: pd.DataFrame, measurements: ibis.Table, rule: SmallCounts
 ) -> dict[str, pd.Series]:
-    keys, end = stays["stay"].to_numpy(), np.full(len(stays), FIRST_DAY)
-    extremes = {
-        _extreme(name): pd.Series(history.window(keys, end, FIRST_DAY, side), stays.index)
-        for name, history in histories(measurements, stays, list(_FIRST_DAY_EXTREMES))
-        for side in [_FIRST_DAY_EXTREMES[name]]
-    }
+    extremes = first_day_extremes(stays, measurements, _FIRST_DAY_EXTREMES | SEVERITY)
     return basic_variables(stays) | {
         "Ethnicity": ethnicities(stays, rule),
         "Length of stay (h)": stays["length"],
         "Stay of 7 days or more": stays["length"] >= 7 * 24,
         "APACHE II without chronic points": apache_ii(stays, measurements),
-        _MEASURED: extremes[_extreme("lactate")].notna(),
+        _MEASURED: extremes[_LACTATE].notna(),
         **extremes,
     }
-
-
-def _extreme(name: str) -> str:
-    side = "highest" if _FIRST_DAY_EXTREMES[name] == "max" else "lowest"
-    return f"{concept(name).title}, {side} in first 24 h"
 
 
 def _ties(table: Table, cohorts: Table) -> list[Sum]:
@@ -115,7 +105,7 @@ def _ties(table: Table, cohorts: Table) -> list[Sum]:
         return table.cells(both, ["site", *by], (rows["variable"] == variable) & where)
 
     deaths = cohorts.cells(("died_untreated", "died_untreated_patients"), ["site"])
-    with_lactate = cells(_extreme("lactate"), rows["level"].isna(), "outcome")
+    with_lactate = cells(_LACTATE, rows["level"].isna(), "outcome")
     return [
         Sum([sizes(table, "stays", ["site"])], cohorts.cells("stays", ["site"])),
         Sum([cells(SIZE, is_onset)], cohorts.cells(("cases", "case_patients"), ["site"])),

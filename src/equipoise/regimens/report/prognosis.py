@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from equipoise.disclosure.summary import Shared
+from equipoise.features.crossings import event_label
 from equipoise.regimens.prognosis import BETTER, BY_RANKS, STAYED, TRANSPLANT, WORSE
 from equipoise.regimens.report.figures.prognosis import draw_outcomes, draw_sankey, tested
 from equipoise.regimens.report.tables import with_groups, with_q
@@ -69,7 +70,7 @@ def _outcome_name(settings: PrognosisSettings) -> str:
         "readmission": f"readmission within {settings.readmission_days:g} days",
         STAYED: f"stayed on one regimen{salvage}",
         "died": "death in hospital",
-    }.get(settings.outcome, settings.outcome.replace("_", " "))
+    }.get(settings.outcome, event_label(settings.outcome).replace("_", " "))
 
 
 def _view(table: pd.DataFrame) -> pd.DataFrame:

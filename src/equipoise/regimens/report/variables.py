@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from equipoise.disclosure.summary import Shared
+from equipoise.features.severity import describe_derived
 from equipoise.regimens.design import KEPT
 from equipoise.regimens.report.figures.factors import draw_labs
 from equipoise.regimens.report.tables import with_groups
@@ -26,7 +27,8 @@ def variables_section(
         exhibits.append(Exhibit("labs", labs, partial(draw_labs, variables=drawn)))
     terms = shared.facts["terms"]
     metrics = {f"regimens/variables_{pool}": size for pool, size in terms.items()}
-    values = {"settings": settings, "terms": terms}
+    derived = describe_derived(settings.labs_of_interest)
+    values = {"settings": settings, "terms": terms, "derived": derived}
     return write_section(__name__, context, exhibits, values, metrics=metrics)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from equipoise.disclosure.summary import Shared
+from equipoise.features.severity import describe_derived
 from equipoise.report.formats import intervals, percent
 from equipoise.report.section import Exhibit, ReportContext, Section
 from equipoise.report.sentences import write_section
@@ -36,6 +37,7 @@ def hours_section(
     measured = [label(name).name for name in wanted if name in shared.facts["features"]]
     values = {
         "measured": measured,
+        "derived": describe_derived(wanted),
         "settings": settings,
         "rule": rule,
         "window": window,

@@ -13,6 +13,7 @@ import pandas as pd
 
 from equipoise.sources.added_names import added_names, known_at_site, refuse_unknown
 from equipoise.sources.contract import Records, Source
+from equipoise.sources.derived.writing import derive
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.engines.files import embedded_duckdb, read_parquet
 from equipoise.sources.ethnicity import with_common_ethnicity
@@ -162,6 +163,7 @@ def _harmonise_site(
         comfort_care=observation.comfort_care(stays, records.comfort_care, linker),
         records_infusions=observation.records_infusions(stays, files["treatments"], workspace),
     )
+    files["measurements"], profile = derive(site.name, admissions, stays, files, profile, workspace)
     remarks = close_accounts(site, source, records, tally)
     return _SiteTables(admissions, stays, files, profile, tally.table(), remarks)
 

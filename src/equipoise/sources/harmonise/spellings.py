@@ -8,7 +8,7 @@ from typing import Any
 
 from equipoise.errors import InputError
 from equipoise.sources.contract import Events
-from equipoise.sources.dictionary import Concept, Conversion, concept, concepts
+from equipoise.sources.dictionary import CHARTED, Concept, Conversion, concept, concepts
 from equipoise.sources.harmonise.tally import Fault
 from equipoise.sources.harmonise.workspace import Workspace
 from equipoise.sources.names import snake, unit_key
@@ -45,6 +45,8 @@ def read_spelling(part: Events, workspace: Workspace, row: Mapping[str, Any]) ->
     written = snake(part.names.get(code, "" if code is None else code))
     own_names = {snake(theirs): ours for theirs, ours in settings.concept_names.items()}
     found = concept(own_names.get(written, written))
+    if found.is_derived:
+        found = concept(found.name + CHARTED)
 
     def is_meant(name: str) -> bool:
         return snake(name) == written or concept(name).name == found.name

@@ -1,0 +1,67 @@
+"""A concept that reaches a limit, written as `aki_stage >= 2`, as an onset or an outcome."""
+
+import operator
+import re
+from dataclasses import dataclass
+
+import ibis
+import pandas as pd
+
+from equipoise.features.episodes import TreatmentRecords, treatment_records
+from equipoise.features.timeline import Level, histories
+from equipoise.sources.dictionary import concept, in_sentence
+
+_WRITTEN = re.compile(r"\s*([^<>=]*\w)\s*([<>]=?)\s*(-?\d+(?:\.\d+)?)\s*")
+_SIDES = {
+    ">=": (operator.ge, "of {} or more"),
+    "<=": (operator.le, "of {} or less"),
+    ">": (operator.gt, "above {}"),
+    "<": (operator.lt, "below {}"),
+}
+
+
+@dataclass(frozen=True)
+class Crossing:
+    concept: str
+    side: str
+    limit: float
+
+    def __str__(self) -> str:
+        return f"{self.concept} {self.side} {self.limit:.15g}"
+
+    @property
+    def label(self) -> str:
+        """Such as "AKI stage of 2 or more"."""
+        entry = concept(self.concept)
+        amount = f"{self.limit:g} {entry.unit}".strip()
+        return f"{in_sentence(entry.label)} {_SIDES[self.side][1].format(amount)}"
+
+    def results(self, measurements: ibis.Table, rows: pd.DataFrame, level: Level) -> pd.DataFrame:
+        """`key, available, is_met` for each result, in hours since its row began."""
+        ((_, history),) = histories(measurements, rows, [self.concept], level)
+        results = history.results()
+        return results.assign(is_met=_SIDES[self.side][0](results["value"], self.limit))
+
+
+def crossing(text: str) -> Crossing | None:
+    """None for any other text, such as a treatment's name."""
+    found = _WRITTEN.fullmatch(text)
+    return Crossing(concept(found[1]).name, found[2], float(found[3])) if found else None
+
+
+def event_label(text: str) -> str:
+    return found.label if (found := crossing(text)) else text
+
+
+def event_records(
+    treatments: ibis.Table, measurements: ibis.Table | None, stays: pd.DataFrame, text: str
+) -> TreatmentRecords:
+    """A treatment's records, or the `stay` and `start` of each result that is past the limit.
+
+    A stay without any result of the concept says nothing about whether it was crossed.
+    """
+    if (found := crossing(text)) is None or measurements is None:
+        return treatment_records(treatments, stays, text)
+    results = found.results(measurements, stays, "stay")
+    met = results.loc[results["is_met"], ["key", "available"]].set_axis(["stay", "start"], axis=1)
+    return TreatmentRecords(met, pd.Index(results["key"].unique()))

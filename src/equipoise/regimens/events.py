@@ -1,0 +1,48 @@
+"""An outcome that happens in hospital: a concept reaches a limit, or a treatment begins."""
+
+import ibis
+import pandas as pd
+
+from equipoise.errors import InputError
+from equipoise.features.crossings import crossing
+from equipoise.features.episodes import hours_after
+from equipoise.sources.drugs import drug
+from equipoise.sources.names import vocabulary
+
+
+def event_outcome(
+    first: pd.DataFrame,
+    doses: pd.DataFrame,
+    outcome: str,
+    treatments: ibis.Table,
+    measurements: ibis.Table,
+) -> pd.Series | None:
+    """Whether it first happened in the admission after the first treatment; None if no such event.
+
+    It is unknown for those who had it by then, and where the records could not show it.
+    """
+    if found := crossing(outcome):
+        results = found.results(measurements, first, "admission")
+        last = first["admission"].map(results.groupby("key")["available"].max())
+        met = results[results["is_met"]].groupby("key")["available"].min()
+        onset = first["admission"].map(met).astype(float)
+        is_watched = last.astype(float) > hours_after(first["treated"], first["admitted"])
+    elif outcome in first or outcome in ("death", "readmission"):
+        return None
+    else:
+        is_it = (treatments.treatment.lower() == outcome) | (treatments.treatment_class == outcome)
+        records = treatments.filter(is_it).select("admission", "treatment", "start").to_pandas()
+        is_ours = drug(outcome).known or outcome in (*vocabulary("drugs"), *vocabulary("states"))
+        if records.empty and not is_ours:
+            return None
+        if doses["treatment"].isin(records["treatment"].unique()).any():
+            raise InputError(
+                f"Parameter treatment_variation.prognosis.outcome: {outcome} is part of the "
+                "regimens, so it cannot be their outcome. List treatment_variation.treatments "
+                "without it."
+            )
+        starts = first["admission"].map(records.groupby("admission")["start"].min())
+        onset = hours_after(starts.astype(float), first["admitted"])
+        is_watched = onset.notna().groupby(first["site"]).transform("any")
+    had_it = onset <= hours_after(first["treated"], first["admitted"])
+    return onset.notna().astype(float).where(is_watched & ~had_it)

@@ -1,0 +1,138 @@
+"""The tables that the derived concepts read, with times in whole seconds.
+
+Rows are looked up by `course`: the hospital spell, so that a ward's creatinine is the baseline for
+the ICU's. Stays that begin together each have a clock, and so a course, of their own.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from equipoise.sources.dictionary import concepts, held_treatments
+from equipoise.sources.harmonise.workspace import Workspace, literal, scan
+
+HOUR = 3600
+URINE_GAP = 6 * HOUR  # a longer silence is missing urine, and not a low output
+_FIO2_HOLDS = 4 * HOUR
+
+
+def store_inputs(
+    admissions: pd.DataFrame,
+    stays: pd.DataFrame,
+    measurements: Sequence[Path],
+    treatments: Sequence[Path],
+    workspace: Workspace,
+) -> None:
+    """`scored_stays`, `results`, `support`, `body_weights`, `urine_windows` and `gases`."""
+    is_tied = stays.duplicated(["spell", "admitted"], keep=False)
+    ended = np.fmin(stays["discharged"], stays["death_time"])
+    spans = stays[["stay", "admission"]].assign(
+        course=(2 * stays["spell"]).mask(is_tied, 2 * stays["stay"] + 1),
+        admitted=stays["admitted"],
+        hours=((ended - stays["admitted"]).round(6) // 1).astype("int64"),
+    )
+    workspace.store("scored_stays", spans)
+    workspace.store("scored_spells", admissions[["admission", "spell"]])
+    course = "CASE WHEN course % 2 = 1 THEN course ELSE 2 * spell END AS course"
+    linked = """JOIN scored_spells USING (admission)
+        LEFT JOIN (SELECT stay, course FROM scored_stays) USING (stay)"""
+    names = {"weight", *(name for entry in concepts().values() for name in entry.made_of)}
+    drugs = [name for group in held_treatments().values() for name in group]
+    workspace.run(f"""
+        CREATE OR REPLACE VIEW results AS
+        SELECT {course}, admission, stay, concept, value, time, available,
+            {seconds("time")} AS taken, {seconds("available")} AS known
+        FROM {scan(measurements)} {linked}
+        WHERE reason IS NULL AND concept IN ({", ".join(map(literal, sorted(names)))});
+
+        CREATE OR REPLACE TABLE support AS
+        SELECT {course}, admission, stay, treatment, dose, unit, start, {seconds("start")} AS began,
+            CASE WHEN {seconds('"end"')} > began THEN {seconds('"end"')} ELSE began + {HOUR} END
+                AS ended
+        FROM {scan(treatments)} {linked}
+        WHERE reason IS NULL AND kind = 'given' AND treatment IN ({", ".join(map(literal, drugs))});
+
+        -- The first weight, since later ones hold the fluid that was given.
+        CREATE OR REPLACE TABLE body_weights AS
+        SELECT course, min(known) AS weighed, arg_min(value, (known, taken, value)) AS weight
+        FROM results WHERE concept = 'weight' GROUP BY course;
+
+        CREATE OR REPLACE TABLE urine_windows AS {_urine_windows()};
+        CREATE OR REPLACE TABLE gases AS {_gases()}""")
+
+
+def seconds(hours: str) -> str:
+    return f"round({hours} * {HOUR})::BIGINT"
+
+
+def _urine_windows() -> str:
+    """At each entry, the mL of the past 6, 12 and 24 hours; null unless they are all charted.
+
+    An entry is spread evenly over the time since the last. The first of a run covers one hour.
+    """
+    windows = (6, 12, 24)
+    volumes = ", ".join(
+        f"""CASE WHEN first(began) OVER last_{hours} <= known - {hours * HOUR} THEN round(
+            sum(volume) OVER last_{hours} - first(volume / (known - began)) OVER last_{hours}
+            * (known - {hours * HOUR} - first(began) OVER last_{hours}), 3) END AS ml_{hours}"""
+        for hours in windows
+    )
+    frames = ", ".join(
+        f"last_{hours} AS (PARTITION BY course, run ORDER BY known "
+        f"RANGE {hours * HOUR - 1} PRECEDING)"
+        for hours in windows
+    )
+    return f"""
+        WITH entries AS (
+            SELECT course, known, sum(value::DECIMAL(18, 6))::DOUBLE AS volume,
+                known - lag(known) OVER (PARTITION BY course ORDER BY known) AS gap
+            FROM results WHERE concept = 'urine' GROUP BY course, known),
+        runs AS (
+            SELECT *, known - CASE WHEN gap <= {URINE_GAP} THEN gap ELSE {HOUR} END AS began,
+                count(*) FILTER (gap > {URINE_GAP}) OVER (PARTITION BY course ORDER BY known) AS run
+            FROM entries)
+        SELECT course, known, {volumes} FROM runs WINDOW {frames}"""
+
+
+def _gases() -> str:
+    """Each PaO2 over the last FiO2 before its draw, of those known by the time of its result."""
+    return f"""
+        WITH ratios AS (
+            SELECT gas.course, gas.admission, gas.stay, gas.time, gas.available, gas.taken,
+                gas.known, gas.value AS pao2,
+                round(gas.value / arg_max(oxygen.value, (oxygen.taken, oxygen.value)), 6) AS ratio
+            FROM (FROM results WHERE concept = 'pao2') gas
+            JOIN (FROM results WHERE concept = 'fio2') oxygen ON gas.course = oxygen.course
+            AND oxygen.taken BETWEEN gas.taken - {_FIO2_HOLDS} AND gas.taken
+            AND oxygen.known <= gas.known
+            GROUP BY gas.course, gas.admission, gas.stay, gas.time, gas.available, gas.taken,
+                gas.known, gas.value)
+        SELECT *, {running("invasive_ventilation", "ratios", "taken")} AS is_ventilated
+        FROM ratios"""
+
+
+def running(treatment: str, rows: str, moment: str) -> str:
+    """Whether the treatment ran at a moment of `rows`. An end counts only once it has passed."""
+    return f"""EXISTS (
+        FROM support WHERE treatment = {literal(treatment)} AND support.course = {rows}.course
+        AND began <= {rows}.{moment} AND {rows}.{moment} < ended)"""
+
+
+def hours_of(treatments: Sequence[str], after: int = 0) -> str:
+    """`support` once for each `hour` of a stay in which it ran, and for some hours `after`.
+
+    Hour 1 is the stay's first. The day before the stay is included.
+    """
+    origin = seconds("admitted")
+    return f"""
+        SELECT scored_stays.*, treatment, dose, unit, unnest(generate_series(
+            greatest(floor((began - {origin}) / {HOUR})::BIGINT + 1, -22),
+            least(ceil((ended - {origin}) / {HOUR})::BIGINT + {after}, hours))) AS hour
+        FROM support JOIN scored_stays USING (course)
+        WHERE treatment IN ({", ".join(map(literal, treatments))})"""
+
+
+# An hour's value stands at its last second, so that it is known at the whole hour.
+END_OF_HOUR = f"(admitted + hour - 1 / {HOUR})"
