@@ -20,6 +20,8 @@ def suspect_units(concept_profile: pd.DataFrame) -> pd.DataFrame:
     found = []
     for name, sites in profile[profile["results"] >= _FEWEST_RESULTS].groupby("concept"):
         entry = concept(name)
+        if entry.is_derived:  # its inputs are checked
+            continue
         if entry.summed:  # an amount per entry depends on how often it is charted
             continue
         for row in sites.itertuples():

@@ -9,6 +9,7 @@ from equipoise.cohorts.table_one import basic_variables, sizes, table_one
 from equipoise.disclosure.rule import SmallCounts
 from equipoise.disclosure.summary import Sum, Summary, Table
 from equipoise.features.episodes import treatment_records
+from equipoise.features.severity import SEVERITY, first_day_extremes
 from equipoise.report.formats import heading
 from equipoise.sources.harmonise.tally import KEPT
 
@@ -20,6 +21,7 @@ def summarise_records(
     admissions: pd.DataFrame,
     stays: pd.DataFrame,
     treatments: ibis.Table,
+    measurements: ibis.Table,
     concept_profile: pd.DataFrame,
     row_counts: pd.DataFrame,
     site_notes: pd.DataFrame,
@@ -27,7 +29,7 @@ def summarise_records(
 ) -> Summary:
     """Site totals and counts of rows stay exact."""
     sites, silent = _sites(admissions, stays, treatments, site_notes), _without_infusions(stays)
-    patients = _patients(stays, rule)
+    patients = _patients(stays, measurements, rule)
     unread = _listed(site_notes, unread_items="item", unread_rows="rows").astype({"rows": int})
     apart = distinct_sites(admissions, overlaps(site_notes))
     counted = admissions[admissions["site"].isin(apart)]
@@ -82,10 +84,11 @@ def _sites(
     return Table("sites", rows, {"vasopressor_patients": ["vasopressor_stays"]})
 
 
-def _patients(stays: pd.DataFrame, rule: SmallCounts) -> Summary:
+def _patients(stays: pd.DataFrame, measurements: ibis.Table, rule: SmallCounts) -> Summary:
     variables = basic_variables(stays) | {
         "Length of stay (days)": (stays["discharged"] - stays["admitted"]) / 24,
         "Ethnicity": ethnicities(stays, rule),
+        **first_day_extremes(stays, measurements, SEVERITY),
     }
     for name in stays.columns.intersection(_CATEGORIES, sort=False):
         values = stays[name].astype("str").str.lower()

@@ -14,7 +14,8 @@ _OWN = "params:data_engineering"
 
 
 def create_pipeline() -> Pipeline:
-    tables = ["admissions", "stays", "treatments", "concept_profile", "row_counts", "site_notes"]
+    tables = ["admissions", "stays", "treatments", "measurements"]
+    tables += ["concept_profile", "row_counts", "site_notes"]
     nodes = [
         Node(
             harmonise, ["hospital_records", _OWN], list(Canonical._fields), name="harmonise_records"

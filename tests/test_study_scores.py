@@ -1,0 +1,144 @@
+"""The derived concepts in the studies, none of which gets what it studies back as a predictor."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from benchmarks.in_memory import canonical_inputs, exhibit_tables, run_nodes, sections
+from click.testing import CliRunner
+
+from equipoise.commands import main
+from equipoise.errors import InputError
+from equipoise.parameters import check_parameters, load_parameters
+from equipoise.pipelines import onset_generalization, representation
+from equipoise.regimens.events import event_outcome
+from equipoise.report.storage import save_section
+from equipoise.sources.harmonise import harmonise
+from equipoise.sources.sites import find_sites
+
+SCORES = ["sofa", "aki_stage", "pf_ratio"]
+
+
+def onset(treatment, values=SCORES, **others):
+    features = {"values": values, "past_hour": [], "past_8_hours": values, "ever": []}
+    own = {"treatment": treatment, "features": features, "horizons": [4]}
+    own |= {"sampling": {"folds": 3}, "fitting": {"select": False}}
+    return load_parameters({"onset_generalization": own, **others})
+
+
+@pytest.mark.parametrize(
+    ("treatment", "expected"),
+    [
+        ("vasopressor", ["sofa_without_vasopressor", "aki_stage"]),
+        ("Levophed", ["sofa_without_vasopressor", "aki_stage"]),
+        ("inotrope", ["sofa_without_vasopressor", "aki_stage"]),
+        ("invasive_ventilation", ["sofa_without_ventilation", "aki_stage"]),
+        ("dialysis", ["sofa", "aki_stage_without_dialysis"]),
+        ("CRRT", ["sofa", "aki_stage_without_dialysis"]),
+        ("antibiotic", ["sofa", "aki_stage"]),
+    ],
+)
+def test_a_score_loses_the_studied_treatment(treatment, expected):
+    found = onset(treatment, ["SOFA", "aki_stage"])
+    assert found.onset_generalization.features.values == expected
+    assert found.data_engineering.derived_concepts == sorted(expected)
+    assert check_parameters(found.model_dump()) == found
+
+
+@pytest.mark.parametrize(
+    ("limit", "dropped"),
+    [
+        ("aki_stage>=2", {"aki_stage"}),
+        ("sofa >= 6", {"sofa", "sofa_liver"}),
+        ("Creatinine > 2", {"creatinine", "aki_stage", "sofa"}),
+        ("map < 65", {"map", "map_arterial", "sofa"}),
+        ("pf_ratio <= 200", {"pf_ratio", "sofa"}),
+    ],
+)
+def test_an_onsets_concept_is_no_feature(limit, dropped):
+    values = [*SCORES, "sofa_liver", "creatinine", "map", "map_arterial"]
+    features = onset(limit, values).onset_generalization.features
+    assert set(values) - {*features.values, *features.past_8_hours} == dropped
+
+
+def test_nothing_is_derived_by_default_and_only_a_derived_concept_can_be_asked_for():
+    assert load_parameters().data_engineering.derived_concepts == []
+    with pytest.raises(InputError, match="derived_concepts"):
+        load_parameters({"data_engineering": {"derived_concepts": ["lactate"]}})
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """In the even stays, platelets fall at hour 10 and creatinine doubles at hour 20."""
+    folder, rng = tmp_path_factory.mktemp("site"), np.random.default_rng(0)
+    ids = np.arange(120)
+    stays = pd.DataFrame({"patient_id": ids, "stay_id": ids, "admitted": 0, "discharged": 40})
+    stays.assign(age=rng.integers(30, 80, len(ids)), sex="F").to_csv(
+        folder / "stays.csv", index=False
+    )
+    rows = pd.DataFrame({"stay_id": ids}).merge(pd.Series(range(0, 41, 2), name="time"), "cross")
+    is_ill = rows["stay_id"] % 2 == 0
+    rows.assign(
+        map=rng.integers(60, 100, len(rows)),
+        creatinine=np.where(is_ill & (rows["time"] >= 20), 2.0, 1.0),
+        platelets=np.where(is_ill & (rows["time"] >= 10), 60, 160)
+        + rng.integers(-30, 90, len(rows)),
+    ).to_csv(folder / "measurements.csv", index=False)
+    given = pd.DataFrame({"stay_id": ids[::3], "start": 5, "end": 30})
+    both = [given.assign(treatment="norepinephrine"), given[:2].assign(treatment="dialysis")]
+    pd.concat(both).to_csv(folder / "treatments.csv", index=False)
+    return folder
+
+
+def read(site, parameters):
+    settings = parameters.data_engineering
+    return canonical_inputs(harmonise(find_sites(site, settings), settings))
+
+
+def test_a_model_of_a_stage_is_fitted_saved_and_validated(site, tmp_path):
+    parameters = onset("aki_stage >= 2", ["sofa", "aki_stage"])
+    data = run_nodes(onset_generalization.create_pipeline(), read(site, parameters), parameters)
+    cohort = data["onset_cohort"]  # stays 0 and 3 are dialysed from hour 5
+    assert (len(cohort), cohort.loc[cohort["case"], "end"].tolist()) == (118, [20] * 59)
+    assert "SOFA, highest in first 24 h" in set(exhibit_tables(data)["table_one"]["variable"])
+    saved = sections(data)["onset_models_section"]
+    assert "first record of AKI stage of 2 or more" in " ".join(saved.methods)
+    assert "AKI stage itself" in " ".join(saved.methods)
+
+    save_section(saved, tmp_path / "models.json")
+    (model,) = tmp_path.glob("models/*combined*.json")
+    out = tmp_path / "out"
+    result = CliRunner().invoke(main, ["validate", str(model), str(site), "--out", str(out)])
+    assert result.exit_code == 0, result.output
+    assert pd.read_csv(out / "cohorts.csv")["cases"].item() == 59
+    assert pd.read_csv(out / "performance.csv")["auroc"].item() > 0.6
+
+
+def test_the_state_and_the_entry_rule_get_sofa_without_the_vasopressor(site):
+    own = {"cohort": {"entry": [{"concept": "sofa", "above": 1}]}, "states": {"concepts": ["sofa"]}}
+    parameters = load_parameters({"representation": own})
+    until = ["hourly_states", "representation_hours_section", "representation_cohort_section"]
+    data = run_nodes(representation.create_pipeline(), read(site, parameters), parameters, until)
+    states = data["hourly_states"]
+    assert "sofa" not in states
+    assert states["treated"].any()
+    assert states.loc[states["hour"] <= 10, "sofa_without_vasopressor"].max() == 2
+    assert "never its own predictor" in " ".join(data[until[1]].methods)
+
+
+def test_a_regimens_outcome_is_what_is_new_after_it(site):
+    tables = read(
+        site, load_parameters({"treatment_variation": {"prognosis": {"outcome": "aki_stage>=2"}}})
+    )
+    first = tables["admissions"].set_index("admission_id").loc[["0", "1", "2", "3", "4", "5"]]
+    first = first.assign(treated=[1, 1, 1, 6, 25, 40])
+
+    def outcome(name, regimen="cefepime"):
+        doses = pd.DataFrame({"treatment": [regimen]})
+        found = event_outcome(first, doses, name, tables["treatments"], tables["measurements"])
+        return found.fillna(-1).tolist()
+
+    assert outcome("aki_stage >= 2") == [1, 0, 1, -1, -1, -1]
+    assert outcome("dialysis") == [1, 0, 0, -1, 0, 0]
+    assert outcome("invasive_ventilation") == [-1] * 6
+    with pytest.raises(InputError, match="part of the regimens"):
+        outcome("dialysis", regimen="dialysis")
