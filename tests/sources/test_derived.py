@@ -16,6 +16,10 @@ GIVEN = ["stay_id", "treatment", "start", "end", "dose", "unit"]
 PER_KG = "mcg/kg/min"
 
 
+def table(rows, columns):
+    return pd.DataFrame([dict(zip(columns, row, strict=False)) for row in rows])
+
+
 def urine(volume, hours):
     return [("urine", hour, volume) for hour in hours]
 
@@ -44,6 +48,13 @@ RESULTS = {
     "unaided": [("fio2", 1, 0.8), ("pao2", 1.5, 72), ("platelets", 1, 150, 4)],
     "dosed": [("weight", 5.5, 80), ("map", 0, 70)],
     "dopamine": [("map", 0, 70)],
+    "sedated": [
+        ("gcs", 0, 14),
+        ("gcs", 3, 3),
+        ("gcs_verbal", 3, 1),
+        ("gcs", 6, 8),
+        ("gcs_verbal", 6, 1),
+    ],
 }
 TREATMENTS = [
     ("dialysed", "dialysis", 10.5, 14.5),
@@ -51,6 +62,7 @@ TREATMENTS = [
     ("shock", "norepinephrine", 2.5, 4, 0.1, PER_KG),
     ("shock", "norepinephrine", 4, 5, 0.11, PER_KG),
     ("unaided", "invasive_ventilation", 2, 30),
+    ("sedated", "invasive_ventilation", 2, 5),
     ("dosed", "norepinephrine", 1, 8, 16, "mcg/min"),
     *(("dopamine", "dopamine", t, t + 1, x, PER_KG) for t, x in enumerate([5, 15, 16], 1)),
 ]
@@ -59,11 +71,9 @@ TREATMENTS = [
 @pytest.fixture(scope="module")
 def known(tmp_path_factory):
     """What a study would read at each of some hours: the last value known before it."""
-    results = pd.DataFrame(
-        [(stay, *row) for stay, rows in RESULTS.items() for row in rows], columns=RESULT
-    )
+    results = table([(stay, *row) for stay, rows in RESULTS.items() for row in rows], RESULT)
     stays = pd.DataFrame({"stay_id": list(RESULTS), "discharged": 100})
-    given = pd.DataFrame(TREATMENTS, columns=GIVEN)
+    given = table(TREATMENTS, GIVEN)
     rows = derived_from(tmp_path_factory.mktemp("site"), stays, results, given, names=ALL)
 
     def read(stay, name, *hours):
@@ -100,7 +110,7 @@ def test_stages_worked_on_paper(known, stay, stages):
     [
         # Lungs 4, platelets 3, liver 2, brain 2, kidneys 1, and circulation 1, then 3, then 4.
         ("shock", "sofa", {1: None, 2: 13, 3: 15, 4: 15, 5: 16, 25: 16, 26: 4, 31: 0}),
-        ("shock", "sofa_observed", {2: 6, 26: 1}),
+        ("shock", "sofa_observed", {2: 6, 26: 0, 31: 1}),
         ("shock", "sofa_without_vasopressor", {5: 13}),
         ("shock", "sofa_without_ventilation", {5: 14}),
         ("shock", "sofa_without_vasopressor_or_ventilation", {5: 11}),
@@ -109,6 +119,8 @@ def test_stages_worked_on_paper(known, stay, stages):
         ("unaided", "sofa_liver", {99: None}),
         ("dosed", "sofa_cardiovascular", {1: 0, 5: 3, 6: 4}),
         ("dopamine", "sofa_cardiovascular", {2: 2, 3: 3, 4: 4}),
+        ("sedated", "sofa_neurological", {4: 1, 7: 3}),
+        ("sedated", "sofa_without_ventilation", {4: 4}),
         ("oliguria", "sofa_renal", {24: None, 25: 3}),
         ("gap", "sofa_renal", {99: None}),
         ("dialysed", "aki_stage_without_dialysis", {12: 0}),
@@ -133,6 +145,8 @@ def test_deleting_later_records_changes_no_earlier_value(seed, tmp_path):
     spans |= {"pao2": (12, 50, 200), "fio2": (25, 0.21, 1), "map": (9, 50, 100)}
     spans |= {"gcs": (3, 3, 15), "platelets": (3, 10, 300), "bilirubin": (3, 0.3, 9)}
     results = pd.concat(rows(*span).assign(concept=name) for name, span in spans.items())
+    voices = results[results["concept"] == "gcs"].assign(concept="gcs_verbal", value=1)
+    results = pd.concat([results, voices])
     results["available"] = results["time"] + rng.choice([0, 0, 0.75, 7], len(results))
     given = pd.concat(
         rows(2, 2, 15).assign(treatment=name, unit="mcg/min")

@@ -39,11 +39,11 @@ def describe_derived(names: Iterable[str]) -> str:
         "aki": "The AKI stage was KDIGO’s, by creatinine against the lowest of the past 48 hours "
         "and 7 days, by fully charted urine and by dialysis.",
         "sofa": "SOFA was scored hourly from the worst of the past 24 hours, and a part that was "
-        "not observed added nothing.",
+        "not observed added nothing. A GCS without a voice under ventilation was not scored.",
     }
     sentences = [definitions[entry.name.partition("_")[0]] for entry in derived]
     sentences += [
-        f"{entry.label} was scored as if that treatment had not been given, so that the studied "
+        f"{entry.label} was scored without that treatment’s records, so that the studied "
         "treatment is never its own predictor."
         for entry in derived
         if "_without_" in entry.name

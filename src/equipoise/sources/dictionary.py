@@ -42,7 +42,7 @@ class Concept(BaseModel):
     percent_of: tuple[str, ...] = ()
     made_of: tuple[str, ...] = ()
     holds: tuple[str, ...] = ()
-    """The keys of `held_treatments` that can raise a derived concept."""
+    """The keys of `held_treatments` whose records enter a derived concept."""
 
     @property
     def is_derived(self) -> bool:

@@ -38,7 +38,11 @@ def store_inputs(
     course = "CASE WHEN course % 2 = 1 THEN course ELSE 2 * spell END AS course"
     linked = """JOIN scored_spells USING (admission)
         LEFT JOIN (SELECT stay, course FROM scored_stays) USING (stay)"""
-    names = {"weight", *(name for entry in concepts().values() for name in entry.made_of)}
+    names = {
+        "weight",
+        "gcs_verbal",
+        *(name for entry in concepts().values() for name in entry.made_of),
+    }
     drugs = [name for group in held_treatments().values() for name in group]
     workspace.run(f"""
         CREATE OR REPLACE VIEW results AS

@@ -4,7 +4,14 @@ After Vincent et al., "The SOFA (Sepsis-related Organ Failure Assessment) score 
 dysfunction/failure".
 """
 
-from equipoise.sources.derived.inputs import END_OF_HOUR, HOUR, URINE_GAP, hours_of, seconds
+from equipoise.sources.derived.inputs import (
+    END_OF_HOUR,
+    HOUR,
+    URINE_GAP,
+    hours_of,
+    running,
+    seconds,
+)
 from equipoise.sources.dictionary import concept, concepts, held_treatments
 from equipoise.sources.drugs import norepinephrine_equivalent
 
@@ -17,7 +24,7 @@ _LIMITS = {
     "creatinine": (">=", (1.2, 2, 3.5, 5)),
     "pf_ratio": ("<", (400, 300, 200, 100)),
 }
-# Each part from the measurements alone, and what a treatment can raise it to.
+# Each part without any treatment's records, and what it is with them.
 _PARTS = {
     "sofa_respiratory": "CASE WHEN pf_ratio > 2 THEN 2 ELSE pf_ratio END",
     "sofa_coagulation": "platelets",
@@ -26,7 +33,12 @@ _PARTS = {
     "sofa_neurological": "gcs",
     "sofa_renal": "greatest(creatinine, urine)",
 }
-_WORST = [*_LIMITS, "vasopressor", "ventilation"]
+_TREATED = {
+    "sofa_respiratory": f"greatest({_PARTS['sofa_respiratory']}, ventilated_ratio)",
+    "sofa_cardiovascular": "greatest(map, vasopressor)",
+    "sofa_neurological": "testable_gcs",
+}
+_WORST = [*_LIMITS, "vasopressor", "ventilated_ratio", "testable_gcs"]
 
 
 def sofa_scores() -> str:
@@ -61,7 +73,7 @@ def _formula(name: str) -> str:
     """A part that was not observed is null, and adds nothing to the total."""
     held, whole = concept(name).holds, name.partition("_without_")[0]
     parts = {
-        part: f"greatest({', '.join([measured, *(x for x in concept(part).holds if x in held)])})"
+        part: _TREATED[part] if set(held) & set(concept(part).holds) else measured
         for part, measured in _PARTS.items()
     }
     if whole in parts:
@@ -69,8 +81,7 @@ def _formula(name: str) -> str:
     if whole == "sofa":
         total = " + ".join(f"coalesce({part}, 0)" for part in parts.values())
         return f"CASE WHEN coalesce({', '.join(parts.values())}) IS NOT NULL THEN {total} END"
-    observed = " + ".join(f"({part} IS NOT NULL)::INTEGER" for part in parts.values())
-    return f"nullif({observed}, 0)"
+    return " + ".join(f"({part} IS NOT NULL)::INTEGER" for part in parts.values())
 
 
 def _points() -> str:
@@ -79,13 +90,20 @@ def _points() -> str:
         return " + ".join(f"(round(value, 4) {side} {limit})::INTEGER" for limit in limits)
 
     cases = " ".join(f"WHEN '{name}' THEN {passed(name)}" for name in _LIMITS)
+    is_intubated = running("invasive_ventilation", "coma", "taken")
     ratios = "(SELECT *, ratio AS value FROM gases)"
     return f"""
         SELECT course, known, concept AS item, CASE concept {cases} END AS points
         FROM results WHERE concept IN {tuple(_LIMITS)}
         UNION ALL SELECT course, known, 'pf_ratio', {passed("pf_ratio")} FROM {ratios}
-        UNION ALL SELECT course, known, 'ventilation', {passed("pf_ratio")} FROM {ratios}
+        UNION ALL SELECT course, known, 'ventilated_ratio', {passed("pf_ratio")} FROM {ratios}
         WHERE is_ventilated
+        -- A tube takes the voice, and mostly comes with sedation.
+        UNION ALL SELECT course, known, 'testable_gcs', {passed("gcs")} FROM results coma
+        WHERE concept = 'gcs' AND NOT ({is_intubated} AND EXISTS (
+            FROM results voice WHERE voice.concept = 'gcs_verbal' AND voice.value = 1
+            AND voice.course = coma.course AND voice.taken = coma.taken
+            AND voice.known <= coma.known))
         UNION ALL SELECT course, known, 'urine',
             CASE WHEN ml_24 < 200 THEN 4 WHEN ml_24 < 500 THEN 3 ELSE 0 END
         FROM urine_windows WHERE ml_24 IS NOT NULL"""

@@ -1,6 +1,6 @@
 # Concepts that Equipoise computes from the canonical tables; docs/sources.md defines them.
 # `made_of` lists their inputs. For each treatment that one `holds`, there is also a concept such
-# as `sofa_without_ventilation`, which is scored as if nobody had had it.
+# as `sofa_without_ventilation`, which is scored without its records.
 concepts:
   pf_ratio: {label: PaO2/FiO2 ratio, unit: mmHg, range: [15, 3400], normal: 430, made_of: [pao2, fio2]}
   aki_stage: {label: AKI stage, range: [0, 3], normal: 0, made_of: [creatinine, urine], holds: [dialysis]}
@@ -15,9 +15,9 @@ concepts:
   sofa_coagulation: {label: SOFA coagulation, unit: points, range: [0, 4], normal: 0, made_of: [platelets]}
   sofa_liver: {label: SOFA liver, unit: points, range: [0, 4], normal: 0, made_of: [bilirubin]}
   sofa_cardiovascular: {label: SOFA cardiovascular, unit: points, range: [0, 4], normal: 0, made_of: [map], holds: [vasopressor]}
-  sofa_neurological: {label: SOFA neurological, unit: points, range: [0, 4], normal: 0, made_of: [gcs]}
+  sofa_neurological: {label: SOFA neurological, unit: points, range: [0, 4], normal: 0, made_of: [gcs], holds: [ventilation]}
   sofa_renal: {label: SOFA renal, unit: points, range: [0, 4], normal: 0, made_of: [creatinine, urine]}
-  sofa_observed: {label: SOFA parts observed, range: [0, 6], normal: 0}
+  sofa_observed: {label: SOFA parts observed, range: [0, 6], normal: 0, holds: [ventilation]}
 
 # The treatments behind each word of `holds`.
 treatments:
