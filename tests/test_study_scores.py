@@ -34,6 +34,7 @@ def onset(treatment, values=SCORES, **others):
         ("invasive_ventilation", ["sofa_without_ventilation", "aki_stage"]),
         ("dialysis", ["sofa", "aki_stage_without_dialysis"]),
         ("CRRT", ["sofa", "aki_stage_without_dialysis"]),
+        ("organ_support", ["sofa_without_ventilation", "aki_stage_without_dialysis"]),
         ("antibiotic", ["sofa", "aki_stage"]),
     ],
 )
@@ -122,7 +123,7 @@ def test_the_state_and_the_entry_rule_get_sofa_without_the_vasopressor(site):
     assert "sofa" not in states
     assert states["treated"].any()
     assert states.loc[states["hour"] <= 10, "sofa_without_vasopressor"].max() == 2
-    assert "never its own predictor" in " ".join(data[until[1]].methods)
+    assert "its own treatment back" in " ".join(data[until[1]].methods)
 
 
 def test_a_regimens_outcome_is_what_is_new_after_it(site):

@@ -11,6 +11,8 @@ from typing import Any
 from equipoise.features.crossings import crossing
 from equipoise.sources.dictionary import concept, concepts, held_treatments
 from equipoise.sources.drugs import drug
+from equipoise.sources.names import snake
+from equipoise.sources.support import SUPPORT_CLASS, SUPPORTS, support_names
 from equipoise.study_names import CROSSINGS, SETTINGS, places
 
 _ONSET, _REGIMENS = "onset_generalization", "treatment_variation"
@@ -51,13 +53,17 @@ def resolve_scores(values: dict[str, Any]) -> None:
 
 def _held(treatments: Sequence[str], settings: dict[str, Any]) -> set[str]:
     """The words of `holds` that these treatments, or classes of them, touch."""
-    studied = {name.strip().lower() for name in treatments}
-    classes = {drug(x).name: y.strip().lower() for x, y in settings["treatment_classes"].items()}
+
+    def ours(name: str) -> str:
+        return support_names().get(snake(name), drug(name).name)
+
+    studied, own = set(map(ours, treatments)), settings["treatment_classes"]
+    studied |= {ours(name) for name, group in own.items() if ours(group) in studied}
     return {
         word
         for word, names in held_treatments().items()
         for name in names
-        if studied & {name, classes.get(name, drug(name).treatment_class)}
+        if studied & {name, SUPPORT_CLASS if name in SUPPORTS else drug(name).treatment_class}
     }
 
 

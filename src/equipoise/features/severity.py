@@ -43,8 +43,8 @@ def describe_derived(names: Iterable[str]) -> str:
     }
     sentences = [definitions[entry.name.partition("_")[0]] for entry in derived]
     sentences += [
-        f"{entry.label} was scored without that treatment’s records, so that the studied "
-        "treatment is never its own predictor."
+        f"{entry.label} was scored without that treatment’s records, so that the study "
+        "never gets its own treatment back."
         for entry in derived
         if "_without_" in entry.name
     ]

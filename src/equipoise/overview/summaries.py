@@ -29,7 +29,9 @@ def summarise_records(
 ) -> Summary:
     """Site totals and counts of rows stay exact."""
     sites, silent = _sites(admissions, stays, treatments, site_notes), _without_infusions(stays)
-    patients = _patients(stays, measurements, rule)
+    derived = {name: SEVERITY[name] for name in SEVERITY if name in set(concept_profile["concept"])}
+    severity = first_day_extremes(stays, measurements, derived) if derived else {}
+    patients = _patients(stays, severity, rule)
     unread = _listed(site_notes, unread_items="item", unread_rows="rows").astype({"rows": int})
     apart = distinct_sites(admissions, overlaps(site_notes))
     counted = admissions[admissions["site"].isin(apart)]
@@ -84,11 +86,11 @@ def _sites(
     return Table("sites", rows, {"vasopressor_patients": ["vasopressor_stays"]})
 
 
-def _patients(stays: pd.DataFrame, measurements: ibis.Table, rule: SmallCounts) -> Summary:
+def _patients(stays: pd.DataFrame, severity: dict[str, pd.Series], rule: SmallCounts) -> Summary:
     variables = basic_variables(stays) | {
         "Length of stay (days)": (stays["discharged"] - stays["admitted"]) / 24,
         "Ethnicity": ethnicities(stays, rule),
-        **first_day_extremes(stays, measurements, SEVERITY),
+        **severity,
     }
     for name in stays.columns.intersection(_CATEGORIES, sort=False):
         values = stays[name].astype("str").str.lower()

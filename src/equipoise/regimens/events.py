@@ -8,6 +8,7 @@ from equipoise.features.crossings import crossing
 from equipoise.features.episodes import hours_after
 from equipoise.sources.drugs import drug
 from equipoise.sources.names import vocabulary
+from equipoise.sources.support import SUPPORT_CLASS, SUPPORTS
 
 
 def event_outcome(
@@ -32,7 +33,7 @@ def event_outcome(
     else:
         is_it = (treatments.treatment.lower() == outcome) | (treatments.treatment_class == outcome)
         records = treatments.filter(is_it).select("admission", "treatment", "start").to_pandas()
-        is_ours = drug(outcome).known or outcome in (*vocabulary("drugs"), *vocabulary("states"))
+        is_ours = drug(outcome).known or outcome in (*vocabulary("drugs"), *SUPPORTS, SUPPORT_CLASS)
         if records.empty and not is_ours:
             return None
         if doses["treatment"].isin(records["treatment"].unique()).any():

@@ -5,7 +5,8 @@ from functools import partial
 import pandas as pd
 
 from equipoise.disclosure.summary import Shared
-from equipoise.features.crossings import event_label
+from equipoise.features.crossings import crossing, event_label
+from equipoise.features.severity import describe_derived
 from equipoise.regimens.prognosis import BETTER, BY_RANKS, STAYED, TRANSPLANT, WORSE
 from equipoise.regimens.report.figures.prognosis import draw_outcomes, draw_sankey, tested
 from equipoise.regimens.report.tables import with_groups, with_q
@@ -41,6 +42,8 @@ def prognosis_section(
     values = {
         "settings": settings,
         "name": name,
+        "is_limit": (limit := crossing(settings.outcome)) is not None,
+        "derived": describe_derived([limit.concept] if limit else []),
         "by_first": settings.outcome not in (STAYED, TRANSPLANT),
         "tested": named,
         "unnamed": len(judged) - len(named),

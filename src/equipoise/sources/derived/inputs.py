@@ -12,6 +12,7 @@ import pandas as pd
 
 from equipoise.sources.dictionary import concepts, held_treatments
 from equipoise.sources.harmonise.workspace import Workspace, literal, scan
+from equipoise.sources.support import support_names
 
 HOUR = 3600
 URINE_GAP = 6 * HOUR  # a longer silence is missing urine, and not a low output
@@ -43,7 +44,10 @@ def store_inputs(
         "gcs_verbal",
         *(name for entry in concepts().values() for name in entry.made_of),
     }
-    drugs = [name for group in held_treatments().values() for name in group]
+    held = {name: name for group in held_treatments().values() for name in group}
+    # A study of `crrt` keeps that name in the treatments, and it is dialysis all the same.
+    held |= {spelling: name for spelling, name in support_names().items() if name in held}
+    workspace.store("held_names", pd.DataFrame(held.items(), columns=["spelling", "meant"]))
     workspace.run(f"""
         CREATE OR REPLACE VIEW results AS
         SELECT {course}, admission, stay, concept, value, time, available,
@@ -52,11 +56,13 @@ def store_inputs(
         WHERE reason IS NULL AND concept IN ({", ".join(map(literal, sorted(names)))});
 
         CREATE OR REPLACE TABLE support AS
-        SELECT {course}, admission, stay, treatment, dose, unit, start, {seconds("start")} AS began,
+        SELECT {course}, admission, stay, meant AS treatment, dose, unit, start,
+            {seconds("start")} AS began,
             CASE WHEN {seconds('"end"')} > began THEN {seconds('"end"')} ELSE began + {HOUR} END
                 AS ended
         FROM {scan(treatments)} {linked}
-        WHERE reason IS NULL AND kind = 'given' AND treatment IN ({", ".join(map(literal, drugs))});
+        JOIN held_names ON spelling = regexp_replace(lower(treatment), '[ -]+', '_', 'g')
+        WHERE reason IS NULL AND kind = 'given';
 
         -- The first weight, since later ones hold the fluid that was given.
         CREATE OR REPLACE TABLE body_weights AS

@@ -76,7 +76,7 @@ def _unrecorded(names: Sequence[str], stays: pd.DataFrame, workspace: Workspace)
         if given.isdisjoint(treatments)
     }
     if not stays["records_infusions"].all():
-        lacking.setdefault("vasopressor", "Some hospitals chart no infusions")
+        lacking.setdefault("vasopressor", "Infusions are not charted in some stays")
     return [
         f"{why}, so {name} may be too low."
         for word, why in lacking.items()
