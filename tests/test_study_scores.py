@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from equipoise.commands import main
 from equipoise.errors import InputError
 from equipoise.parameters import check_parameters, load_parameters
-from equipoise.pipelines import onset_generalization, representation
+from equipoise.pipelines import onset_generalization, representation, treatment_variation
 from equipoise.regimens.events import event_outcome
 from equipoise.report.storage import save_section
 from equipoise.sources.harmonise import harmonise
@@ -124,6 +124,17 @@ def test_the_state_and_the_entry_rule_get_sofa_without_the_vasopressor(site):
     assert states["treated"].any()
     assert states.loc[states["hour"] <= 10, "sofa_without_vasopressor"].max() == 2
     assert "its own treatment back" in " ".join(data[until[1]].methods)
+
+
+def test_a_regimen_study_gets_only_the_scores_that_it_names(site):
+    own = {"diagnoses": [], "treatments": ["vasopressor"]}
+    own["variables"] = {"labs_of_interest": ["sofa"]}
+    parameters = load_parameters({"treatment_variation": own})
+    pipeline = treatment_variation.create_pipeline()
+    data = run_nodes(pipeline, read(site, parameters), parameters, ["regimen_cohort"])
+    labs = data["regimen_cohort"].labs
+    assert set(labs) == {"creatinine", "platelets", "sofa_without_vasopressor"}
+    assert labs.notna().all(axis=None)
 
 
 def test_a_regimens_outcome_is_what_is_new_after_it(site):

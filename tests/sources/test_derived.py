@@ -205,13 +205,19 @@ def test_the_wards_creatinine_is_the_baseline_in_the_icu(tmp_path):
 
 def test_every_hour_agrees_with_pyaki_but_for_the_known_readings(real_data, tmp_path):
     hours = kdigo_hours(real_data, tmp_path)
-    differing = hours[hours["stage"] != hours["ours"]]
-    ended = differing["creat"].isna()  # pyAKI drops the last creatinine at once
-    chronic = (differing["creat"] >= 4) & (differing["ours"] == 0)
-    # A sample of exactly 48 hours or 7 days ago is still a baseline here.
-    at_the_edge = (differing["stage"] == 0) & (differing["ours"] == 1) & ~ended
-    assert (ended | chronic | at_the_edge).all()
-    assert (ended.sum(), chronic.sum(), at_the_edge.sum()) == (83, 5, 3)
+    stays = hours.groupby("stay_id")
+    last_creatinine = hours["time"].where(hours["creat"].notna()).groupby(hours["stay_id"])
+    has_blank = stays["urineoutput"].transform(lambda x: x.isna().rolling(12, 1).max()) == 1
+    readings = {
+        "nothing measured yet": hours["ours"].isna(),
+        "urine spread over blank hours": has_blank & hours["urineoutput"].notna(),
+        "the last creatinine is kept": hours["time"] > last_creatinine.transform("max"),
+        "4 mg/dL without a rise": (hours["creat"] >= 4) & (hours["ours"] == 0),
+        "exactly 48 hours": (hours["creat"] - stays["creat"].shift(48)).round(1) >= 0.3,
+    }
+    reasons = pd.Series(np.select(list(readings.values()), list(readings), "unexplained"))
+    found = reasons[hours["stage"] != hours["ours"]].value_counts().to_dict()
+    assert found == dict(zip(readings, (5, 10, 68, 5, 3), strict=True))
 
 
 def test_the_worst_stage_from_the_raw_demo_agrees_with_pyaki(real_data):

@@ -33,7 +33,7 @@ class Crossing:
     def label(self) -> str:
         """Such as "AKI stage of 2 or more"."""
         entry = concept(self.concept)
-        amount = f"{self.limit:g} {entry.unit}".strip()
+        amount = f"{self.limit:g} {entry.unit_after_number}".strip()
         return f"{in_sentence(entry.label)} {_SIDES[self.side][1].format(amount)}"
 
     def results(self, measurements: ibis.Table, rows: pd.DataFrame, level: Level) -> pd.DataFrame:

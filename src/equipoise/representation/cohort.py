@@ -70,7 +70,7 @@ def describe_entry(rules: list[EntryRule]) -> str:
         limits = {"above": rule.above, "below": rule.below}
         bounds = " and ".join(f"{side} {x:g}" for side, x in limits.items() if x is not None)
         entry = concept(rule.concept)
-        return f"{in_sentence(entry.label)} {bounds} {entry.unit}".strip()
+        return f"{in_sentence(entry.label)} {bounds} {entry.unit_after_number}".strip()
 
     return " or ".join(map(describe, rules))
 

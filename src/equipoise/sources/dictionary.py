@@ -59,6 +59,10 @@ class Concept(BaseModel):
         return self.label if is_plain else f"{self.label} ({self.unit})"
 
     @property
+    def unit_after_number(self) -> str:
+        return "" if self.unit == "stage" else self.unit
+
+    @property
     def other_units(self) -> tuple[str, ...]:
         return (*self.units, *vocabulary("units").get(self.unit, {}))
 

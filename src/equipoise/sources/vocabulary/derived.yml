@@ -3,7 +3,7 @@
 # as `sofa_without_ventilation`, which is scored without its records.
 concepts:
   pf_ratio: {label: PaO2/FiO2 ratio, unit: mmHg, range: [15, 3400], normal: 430, made_of: [pao2, fio2]}
-  aki_stage: {label: AKI stage, range: [0, 3], normal: 0, made_of: [creatinine, urine], holds: [dialysis]}
+  aki_stage: {label: AKI stage, unit: stage, range: [0, 3], normal: 0, made_of: [creatinine, urine], holds: [dialysis]}
   sofa:
     label: SOFA
     unit: points
