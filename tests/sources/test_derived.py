@@ -206,12 +206,12 @@ def test_the_wards_creatinine_is_the_baseline_in_the_icu(tmp_path):
 def test_every_hour_agrees_with_pyaki_but_for_the_known_readings(real_data, tmp_path):
     hours = kdigo_hours(real_data, tmp_path)
     stays = hours.groupby("stay_id")
-    last_creatinine = hours["time"].where(hours["creat"].notna()).groupby(hours["stay_id"])
     has_blank = stays["urineoutput"].transform(lambda x: x.isna().rolling(12, 1).max()) == 1
     readings = {
         "nothing measured yet": hours["ours"].isna(),
         "urine spread over blank hours": has_blank & hours["urineoutput"].notna(),
-        "the last creatinine is kept": hours["time"] > last_creatinine.transform("max"),
+        "the last creatinine is kept": hours["creat"].isna()
+        & (hours["ours"] == stays["ours"].shift()),
         "4 mg/dL without a rise": (hours["creat"] >= 4) & (hours["ours"] == 0),
         "exactly 48 hours": (hours["creat"] - stays["creat"].shift(48)).round(1) >= 0.3,
     }
