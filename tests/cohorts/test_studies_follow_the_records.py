@@ -32,7 +32,7 @@ def read(tmp_path_factory):
 
 def test_no_onset_after_death_or_in_a_stay_that_begins_on_the_drug(read):
     rules = load_parameters().onset_generalization.cohort
-    cohort = select_cohort(read.stays, read.treatments, read.site_notes, "vasopressor", rules)[0]
+    cohort = select_cohort(read.stays, read.treatments, "vasopressor", rules)[0]
     cohort = cohort.set_index(cohort["stay"].map(read.stays.set_index("stay")["stay_id"]))
     assert cohort[["case", "end"]].T.to_dict("list") == {
         "donor": [False, 19],
