@@ -5,7 +5,7 @@ from tests.sources.native_sites import settings, table, write
 
 from equipoise.onset.cohort import select_cohort
 from equipoise.parameters import load_parameters
-from equipoise.regimens.exposure import listed_records
+from equipoise.regimens.exposure import first_starts, listed_records
 from equipoise.sources.harmonise import harmonise
 from equipoise.sources.sites import find_sites
 
@@ -20,7 +20,7 @@ def read(tmp_path_factory):
     ]
     treatments = [
         ("donor", "norepinephrine", 21, 30), ("ward", "norepinephrine", 11, 30),
-        ("c", "aspirin", -9600, 48), ("c", "rituximab", 5, 7),
+        ("c", "aspirin", -9600, 48), ("c", "rituximab", 30, 32),
     ]  # fmt: skip
     tables = {
         "stays": table("patient_id stay_id admitted discharged death_time", stays, age=60, sex="F"),
@@ -46,3 +46,4 @@ def test_a_drug_from_home_does_not_close_the_first_regimens_window(read):
     rules, listed = own.treatment_variation.cohort, ["aspirin", "rituximab"]
     records = listed_records(read.treatments, read.procedures, read.admissions, listed, rules)
     assert records["treatment"].tolist() == listed
+    assert first_starts(records, read.admissions).tolist() == [0, 0, 12, 30]

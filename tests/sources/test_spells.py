@@ -53,6 +53,9 @@ def lives(tmp_path_factory):
         ("still here", "m", 8, None, 0, None),
         ("not recorded", "n", 8, 104, "unknown", None),
         ("seen again", "o1", 8, 104, None, None), ("seen again", "o2", 500, 600, 0, None),
+        ("died on the ward", "q", 8, 104, 1, stamp(300)),
+        ("back in the unit", "r1", 8, 104, 1, stamp(350)), ("back in the unit", "r2", 300, 350, 1, stamp(350)),
+        ("soon back", "s1", 8, 104, 1, None), ("soon back", "s2", 300, 350, 0, None),
         ("a date of discharge", "p", 8, 96, None, stamp(110)),
     ]  # fmt: skip
     stays = [
@@ -74,6 +77,7 @@ def lives(tmp_path_factory):
         ("h1", False, None, 96), ("h2", True, None, 100), ("i2", True, 96, 0), ("j", True, 95, 95),
         ("k", None, 1993, 96), ("l1", True, None, 96), ("m", None, None, 30),
         ("n", None, None, 96), ("o1", False, None, 96), ("p", True, 102, 88),
+        ("q", True, 292, 96), ("r1", True, 342, 96), ("s1", False, None, 96),
     ],
 )  # fmt: skip
 def test_outcomes_worked_on_paper(lives, stay, died, death_time, follow_up):
@@ -83,7 +87,7 @@ def test_outcomes_worked_on_paper(lives, stay, died, death_time, follow_up):
 
 def test_what_was_set_aside_is_counted(lives):
     remarks = [deaths.TOO_EARLY_OR_LATE, deaths.OUTLIVED, deaths.NOT_ALIVE, deaths.NOT_IN_HOSPITAL]
-    assert [lives.count("stays", remark) for remark in remarks] == [2, 3, 1, 1]
+    assert [lives.count("stays", remark) for remark in remarks] == [2, 4, 1, 1]
     assert lives.stays.query("still_admitted").index.tolist() == ["m"]
 
 
@@ -110,9 +114,16 @@ def test_a_date_is_the_sites_midnight(tmp_path):
     assert found.stays["death_time"].tolist() == [64]
 
 
-def test_deaths_at_home_show_which_hour_of_utc_is_a_date(tmp_path):
-    stays = [(n, n, stamp(8), stamp(104), 0, stamp(24 * (10 + n) + 5)) for n in range(5)]
-    assert site(tmp_path, stays).stays.at["0", "death_time"] == 24 * 11 + 5 - 8
+@pytest.mark.parametrize(("hour", "counts_at"), [(5, 24 + 5), (24 - 1 / 3600, 24)])
+def test_deaths_at_home_show_which_hour_of_utc_is_a_date(tmp_path, hour, counts_at):
+    stays = [(n, n, stamp(8), stamp(104), 0, stamp(24 * (10 + n) + hour)) for n in range(5)]
+    found = site(tmp_path, stays).stays.at["0", "death_time"]
+    assert found == pytest.approx(240 + counts_at - 8, abs=0.01)
+
+
+def test_a_death_belongs_to_one_of_two_named_admissions(tmp_path):
+    stays = [("p", "1", 0, 90, 1, None, "a"), ("p", "2", 300, 350, 1, None, "b")]
+    assert outcomes(site(tmp_path, stays, header=f"{STAYS} admission_id")) == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +134,7 @@ def test_deaths_at_home_show_which_hour_of_utc_is_a_date(tmp_path):
         (["1,0", "0,0", None], [True, False, None]),
         (["N", "N", "N"], [False, False, False]),
         (["1", None, None], [True, False, False]),
+        (["yes", "None", "unknown"], [True, False, None]),
         (["yes", "no", "moved"], [True, False, None]),
     ],
 )

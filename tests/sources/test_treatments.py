@@ -11,6 +11,7 @@ from tests.sources.native_sites import Result, table, write
 from equipoise.errors import InputError
 from equipoise.features.episodes import merge_episodes, treatment_records
 from equipoise.features.treatment_history import TreatmentHistory
+from equipoise.sources.drugs import action
 
 STAYS = "patient_id stay_id admitted discharged age sex hospital"
 ROWS = "stay_id treatment start end dose unit kind route"
@@ -51,6 +52,7 @@ def charted(tmp_path_factory):
         *points("a", "sepsis", [7], None, None), *points("b", "sepsis", [9], None, None),
         *points("b", "vasopressin", [399], 0.04, "units/min"),
         ("d", "phenylephrine", 1, None, 100, "mcg"), ("d", "phenylephrine", 2, 2.02, 0.2, "mg"),
+        ("d", "epinephrine", 4, 4 + 1 / 60),
         ("d", "epinephrine", 3, None, None, None, None, "IV push"),
         ("d", "phenylephrine", 20, None, 50, "mg"), ("d", "phenylephrine", 30, 36, 1, "mg"),
         ("e", "vasopressin", 1, 2, 0.04, "units/hour"), ("e", "vasopressin", 2, 3, 2.4, "units/hour"),
@@ -93,7 +95,7 @@ def test_only_what_is_said_to_be_given_is(charted):
     assert rows["kind"].tolist() == ["given", "given", "ordered", "ordered"]
     assert charted.count("treatments", "not given") == 2
     assert charted.count("treatments", "neither given, ordered nor withheld") == 1
-    assert charted.count("treatments", "a push, not an infusion") == 3
+    assert charted.count("treatments", "a push, not an infusion") == 4
 
 
 def test_a_table_of_unknown_kinds_is_refused(tmp_path):
@@ -119,6 +121,48 @@ def test_each_hospital_has_its_own_habit(tmp_path):
     result = site(tmp_path, rows, [("a", "a", 0, 400, "north"), ("b", "b", 0, 400, "south")])
     assert spans(result, "a", "dopamine") == [[0, 13], [20, 33]]
     assert spans(result, "b", "dopamine") == [[0, 168]]
+
+
+def test_a_rate_does_not_tell_whether_another_row_will_come(tmp_path):
+    """Only changes are charted. The dead need no stop, so theirs says nothing of the habit."""
+    rows = [row for stay in "abcde" for row in points(stay, "dopamine", [10, 11], 5)]
+    rows += [*points("a", "dopamine", [14], 0), *points("b", "dopamine", [50], 0)]
+    stays = table(
+        "patient_id stay_id admitted discharged died",
+        [(name, name, 0, *((60, 1) if name in "cd" else (400, 0))) for name in "abcde"],
+        age=60,
+        sex="F",
+    )
+    result = Result(write(tmp_path, {"stays": stays, "treatments": table(ROWS, rows)}))
+    ends = {stay: spans(result, stay, "dopamine") for stay in "bce"}
+    assert ends == {"b": [[10, 50]], "c": [[10, 60]], "e": [[10, 11 + 72]]}
+
+
+def test_a_silence_is_a_stop_where_a_rate_is_charted_about_hourly(tmp_path):
+    hours = np.cumsum(np.random.default_rng(0).choice([0.25, 0.5, 1, 1.5], 60))
+    hours[30:] += 30
+    rows = [*points("a", "dopamine", hours[:-1], 5), *points("a", "dopamine", hours[-1:], 0)]
+    found = spans(site(tmp_path, rows), "a", "dopamine")
+    assert found == [[hours[0], hours[29] + 2], [hours[30], hours[-1]]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "meaning"),
+    [
+        ("Pending administration", "withheld"), ("Infusion deferred", "withheld"),
+        ("Infusion requested", "ordered"), ("in-progress", "given"),
+    ],
+)  # fmt: skip
+def test_a_kind_is_read_by_all_its_words(kind, meaning):
+    assert action(kind) == meaning
+
+
+@pytest.mark.parametrize(("hours", "expected"), [(9, []), (0, [[20, 22]])])
+def test_a_moment_without_a_dose_is_a_push_where_infusions_have_a_length(tmp_path, hours, expected):
+    rows = [(stay, "norepinephrine", 1, 1 + hours) for stay in "ab"]
+    result = site(tmp_path, [*rows, ("a", "phenylephrine", 20, 20), ("b", "phenylephrine", 20)])
+    assert spans(result, "a", "phenylephrine") == expected
+    assert spans(result, "b", "phenylephrine") == [[20, 22]]
 
 
 def records_of(result, name="vasopressor"):

@@ -10,7 +10,7 @@ from equipoise.cohorts.flow import Flow
 from equipoise.cohorts.people import exclude_overlap
 from equipoise.errors import TooFewDataError
 from equipoise.features.timeline import histories
-from equipoise.regimens.exposure import adjuvant_hosts, listed_records, mean_doses
+from equipoise.regimens.exposure import adjuvant_hosts, first_starts, listed_records, mean_doses
 from equipoise.regimens.settings import CohortSettings
 from equipoise.sources.dictionary import concept
 
@@ -79,7 +79,7 @@ def select_cohort(
         alone = ~flow.rows["admission"].isin(specific["admission"])
         flow.exclude(alone, "Only drugs that are also given for other reasons")
 
-    starts = records.groupby("admission")["start"].min()
+    starts = first_starts(records, flow.rows)
     hosts = pd.Series(dtype="int64")
     if adjuvants := set(settings.adjuvants) & set(listed):
         hosts = adjuvant_hosts(flow.rows, specific, adjuvants, settings.adjuvant_days)
@@ -93,7 +93,7 @@ def select_cohort(
         )
 
     rows = flow.rows.set_index("admission", drop=False).rename_axis(None)
-    rows["treated"] = starts.reindex(rows.index).fillna(rows["admitted"])
+    rows["treated"] = starts
     last_adjuvant = starts.reindex(hosts.index).groupby(hosts).max()
     rows["completed"] = last_adjuvant.reindex(rows.index).fillna(rows["treated"])
     labs = _last_labs(measurements, rows)

@@ -11,6 +11,8 @@ from equipoise.regimens.settings import CodeList, CohortSettings
 
 COUNTED = "times"
 
+_FROM_HOME_HOURS = 24  # before the admission; an order with only a date seems that much earlier
+
 
 def has_code(codes: pd.DataFrame, wanted: CodeList) -> pd.Series:
     """Which rows of `code, icd_version` begin with one of the patterns of their version."""
@@ -54,11 +56,18 @@ def listed_records(
     records = records.sort_values(columns, ignore_index=True)
     if settings.window_hours is None:
         return records
-    # A drug from home does not open the window before the admission.
-    arrived = records["admission"].map(admissions.set_index("admission")["admitted"])
-    first = records.groupby("admission")["start"].transform("min").clip(lower=arrived)
-    delay = records["start"] - first
+    arrived = admissions.set_index("admission")["admitted"]
+    first = first_starts(records, admissions).clip(lower=arrived)
+    delay = records["start"] - records["admission"].map(first)
     return records[~(delay > settings.window_hours)]
+
+
+def first_starts(records: pd.DataFrame, admissions: pd.DataFrame) -> pd.Series:
+    """By admission, when its treatment began, or else the admission. A home drug begins nothing."""
+    arrived = admissions.set_index("admission")["admitted"]
+    is_own = records["start"] >= records["admission"].map(arrived) - _FROM_HOME_HOURS
+    first = records[is_own].groupby("admission")["start"].min()
+    return first.reindex(arrived.index).fillna(arrived)
 
 
 def mean_doses(records: pd.DataFrame) -> pd.DataFrame:

@@ -35,6 +35,7 @@ def yes_or_no(cells: pd.Series, where: str, of_death: bool = False) -> pd.Series
 
 
 def ticked(answers: pd.Series, cells: pd.Series) -> pd.Series:
-    """In a column that only ever says yes, an empty cell is how it says no."""
+    """In a column that only ever says yes, an empty cell or `none` is how it says no."""
     only_yes = answers.any() and answers.all()
-    return answers.mask(cells.isna(), False) if only_yes else answers
+    is_empty = cells.isna() | (cells.astype("str").str.lower() == "none")
+    return answers.mask(is_empty, False) if only_yes else answers

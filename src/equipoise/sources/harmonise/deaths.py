@@ -20,6 +20,7 @@ DAY = 86_400  # seconds
 _AFTERMATH = 48  # hours in which an account may still be opened, as for an organ donor
 _LATE_RECORDS = 60 * 24  # OHDSI's convention: care for longer than this disproves a death
 _FEWEST_DATES = 5
+_ZONE_STEP = 900  # seconds; a shared 23:59 is no zone's midnight, but the end of a day already
 
 Remark = Callable[[str, int], None]
 
@@ -51,7 +52,7 @@ def _are_dates(deaths: pd.DataFrame, admissions: pd.DataFrame, zone: str | None)
     times = deaths["death_time"]
     left = deaths["patient_id"].map(admissions.groupby("patient_id")["discharged"].max())
     at_home = times[times > left.astype(float) + DAY].drop_duplicates()
-    shared = (at_home % DAY).value_counts()
+    shared = (at_home[at_home % _ZONE_STEP == 0] % DAY).value_counts()
     midnights = shared.index[shared >= max(_FEWEST_DATES, len(at_home) / 5)]
     is_date = (times % DAY).isin([0, *midnights])
     if zone is not None:
@@ -87,10 +88,13 @@ def times_of_death(admissions: pd.DataFrame, deaths: pd.DataFrame, remark: Remar
     return admissions["life"].map(best).astype(float)
 
 
-def died_in_spell(admissions: pd.DataFrame, lists_all: bool, remark: Remark) -> pd.Series:
+def died_in_spell(
+    admissions: pd.DataFrame, lists_all: bool, are_stays: bool, remark: Remark
+) -> pd.Series:
     """Whether each admission's spell ended in death, by its own word and by `death_time`.
 
-    If the site `lists_all` deaths, a patient without one left alive.
+    If the site `lists_all` deaths, a patient without one left alive. If the admissions `are_stays`
+    that nothing joins, several may rightly tell of one death, with days on a ward between them.
     """
     said, spells = admissions["died"], admissions["spell"]
     left = admissions.groupby("spell")["discharged"].transform("max")
@@ -98,8 +102,10 @@ def died_in_spell(admissions: pd.DataFrame, lists_all: bool, remark: Remark) -> 
     came_back = admissions.groupby("life")["admitted"].transform("max") - left
     delay = admissions["death_time"] - left
     flagged = said.fillna(False).astype(bool)
-    outlived = flagged & (came_back > _AFTERMATH)
-    doubtful = flagged & ~outlived & (delay > _AFTERMATH) & ~is_open
+    dies_last = flagged.groupby(admissions["life"]).transform("last")
+    outlived = flagged & (came_back > np.where(dies_last & are_stays, _LATE_RECORDS, _AFTERMATH))
+    # An extract of ICU stays ends before the deaths on the ward.
+    doubtful = flagged & ~outlived & (delay > _LATE_RECORDS) & ~is_open
     may_stay_on = is_open | (admissions["_ends_on_date"] & said.isna())
     is_dead = (delay <= 0) | (may_stay_on & (delay < 24)) | (flagged & ~outlived & ~doubtful)
     is_dead = is_dead.groupby(spells).transform("any")

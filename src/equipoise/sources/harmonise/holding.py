@@ -3,6 +3,7 @@
 It holds until the treatment's next row, whichever of the spell's stays that is in, for up to twice
 the usual gap. Where only changes and stops are charted, silence means no change, and it holds for
 days. Both are learnt for each treatment from its own rows, and for each hospital that has enough.
+A last row holds as long as any other, or the present would tell whether a row is yet to come.
 """
 
 from pathlib import Path
@@ -13,18 +14,20 @@ from equipoise.sources.harmonise.windows import INSTANT, windows
 from equipoise.sources.harmonise.workspace import Workspace, scan
 
 STOP = "a stop, or a dose of zero"
+PUSH = "a push, not an infusion"
 REPLACED = "replaced by another row of the same moment"
 
 _LONGEST_SILENCE = 72  # hours; after that, a stop went uncharted
 _ENOUGH_GAPS = 10  # to know a hospital's habit
 _ENOUGH_IN_COURSE = 3  # a course with fewer gaps may be two courses
+_HOURLY = 2  # hours; where hardly any gap is longer, the rate is charted even if it is steady
 
 
 def store_spells(admissions: pd.DataFrame, stays: pd.DataFrame, workspace: Workspace) -> None:
     """The look-up tables of `held`."""
     left = admissions.groupby("spell")["discharged"].transform("max")
     hospitals = stays.get("hospital", stays["site"]).groupby(stays["admission"]).first()
-    spells = admissions[["admission", "spell"]].assign(
+    spells = admissions[["admission", "spell", "died"]].assign(
         spell_end=left.clip(upper=admissions["death_time"]),
         hospital=admissions["admission"].map(hospitals).astype("str"),
     )
@@ -41,6 +44,7 @@ def held(file: Path, workspace: Workspace) -> Path:
     rows = scan([file])
     if not workspace.rows(f"SELECT 1 FROM {rows} WHERE may_hold AND reason IS NULL LIMIT 1"):
         return file
+    rows = _without_pushes(rows, workspace)
     # A bolus on top of an infusion does not end it.
     is_charted = f"""coalesce(kind = 'given'
         AND (reason = '{STOP}' OR (reason IS NULL AND (may_hold OR is_rate)))
@@ -51,8 +55,8 @@ def held(file: Path, workspace: Workspace) -> Path:
         WITH habits AS ({_habits(workspace.settings.rate_holds_for)}),
         reached AS (
             SELECT *, is_point AND (is_rate OR is_state) AS holds, least(
-                CASE WHEN by_change AND gap <= greatest({_LONGEST_SILENCE}, 3 * usual)
-                    THEN following ELSE least(following, start + hours) END,
+                following,
+                start + if(by_change, greatest({_LONGEST_SILENCE}, 3 * usual), hours),
                 CASE WHEN spell_end > start THEN spell_end END) AS reach
             FROM gaps LEFT JOIN habits USING (treatment, place)),
         timed AS (
@@ -66,6 +70,15 @@ def held(file: Path, workspace: Workspace) -> Path:
             ON found.parent = CASE WHEN stay IS NULL THEN spell END
             AND start >= found.after AND start < found.closes AND "end" > found.admitted)
         SELECT {columns} FROM ended UNION ALL SELECT * FROM {rows} WHERE NOT {is_charted}""")
+
+
+def _without_pushes(rows: str, workspace: Workspace) -> str:
+    """Where infusions mostly have a length, one with no dose that ends as it starts is a push."""
+    ((mostly_last,),) = workspace.rows(f"""
+        SELECT avg(("end" > start)::INTEGER) >= 0.5 FROM {rows}
+        WHERE treatment_class = 'vasopressor' AND kind = 'given' AND reason IS NULL""")
+    reason = f"coalesce(reason, CASE WHEN is_brief THEN '{PUSH}' END)"
+    return f"(SELECT * REPLACE ({reason} AS reason) FROM {rows})" if mostly_last else rows
 
 
 def _store_gaps(charted: str, workspace: Workspace) -> None:
@@ -99,24 +112,28 @@ def _habits(least_hours: float) -> str:
     """How each treatment is charted. Each course has one vote, however often it was titrated.
 
     A treatment without a unit is a state, such as ventilation, if it is charted again and again
-    as on, or is ever charted as off. Otherwise its rows are events or doses.
+    as on, or is ever charted as off. Otherwise its rows are events or doses. A course that may have
+    run until death needs no stop, and says nothing about whether stops are charted.
     """
     return f"""
         WITH courses AS (
             SELECT treatment, place, count(nullif(gap, 0)) AS n,
                 quantile_disc(nullif(gap, 0), 0.5) AS typical,
-                coalesce(max(start) FILTER (is_stop) = max(start), false) AS is_stopped
+                CASE WHEN max(start) FILTER (is_stop) = max(start) THEN 1
+                    WHEN bool_or(died AND spell_end - start <= {_LONGEST_SILENCE}) THEN NULL
+                    ELSE 0 END AS is_stopped
             FROM gaps GROUP BY treatment, place, spell, own_clock HAVING bool_or(is_point)),
         votes AS (
-            SELECT treatment, place, avg(is_stopped::INTEGER) >= 0.5 AS has_stops, coalesce(
-                quantile_disc(typical, 0.75) FILTER (n >= {_ENOUGH_IN_COURSE}),
-                quantile_disc(typical, 0.5), 0) AS usual
+            SELECT treatment, place, 3 * sum(is_stopped) >= 2 * count(is_stopped) AS has_stops,
+                coalesce(
+                    quantile_disc(typical, 0.75) FILTER (n >= {_ENOUGH_IN_COURSE}),
+                    quantile_disc(typical, 0.5), 0) AS usual
             FROM courses GROUP BY ALL)
         SELECT treatment, place, usual,
             greatest({least_hours}, least(2 * usual, {_LONGEST_SILENCE})) AS hours,
-            has_stops AND NOT (count(nullif(gap, 0)) >= {_ENOUGH_GAPS}
-                AND 2 * count(*) FILTER (abs(gap - usual) <= usual / 10) >= count(nullif(gap, 0)))
-                AS by_change,
+            has_stops AND NOT (count(nullif(gap, 0)) >= {_ENOUGH_GAPS} AND (
+                avg((abs(gap - usual) <= usual / 5)::INTEGER) FILTER (gap > 0) >= 0.5
+                OR avg((gap <= {_HOURLY})::INTEGER) FILTER (gap > 0) >= 0.95)) AS by_change,
             2 * count(nullif(gap, 0)) >= count(*) FILTER (is_point)
                 AND (bool_or(is_stop) OR coalesce(max(dose), 1) = 1) AS is_state
         FROM gaps JOIN votes USING (treatment, place)

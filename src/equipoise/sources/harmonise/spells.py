@@ -47,7 +47,8 @@ def settle(
     remark = partial(workspace.tally.remark, table)
     rows["death_time"] = times_of_death(rows, deaths.assign(life=deaths[life]), remark)
     lists_all = len(deaths) > 0 and (records.deaths is not None or rows["died"].isna().all())
-    rows["died"] = died_in_spell(rows, bool(lists_all), remark)
+    are_stays = "admission_id" not in records.stays.columns
+    rows["died"] = died_in_spell(rows, bool(lists_all), are_stays, remark)
     is_last = rows["spell"] == rows.groupby("life")["spell"].transform("max")
     is_open = (rows["_open"] | rows["_endless"]).groupby(rows["spell"]).transform("any")
     rows["still_admitted"] = is_open & is_last & rows["died"].isna()

@@ -14,7 +14,7 @@ from equipoise.sources.dictionary import concept
 from equipoise.sources.drugs import Drug
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.harmonise.cells import as_stored, finite, text
-from equipoise.sources.harmonise.holding import STOP, held, store_spells
+from equipoise.sources.harmonise.holding import PUSH, STOP, held, store_spells
 from equipoise.sources.harmonise.links import Linker
 from equipoise.sources.harmonise.measurements import beside, distinct_rows
 from equipoise.sources.harmonise.tally import ADVICE, Fault
@@ -24,10 +24,10 @@ from equipoise.sources.settings import SourceSettings
 
 OTHER_CLASS = "a kind of drug that is not read from this table"
 NOT_GIVEN = "not given"
-PUSH = "a push, not an infusion"
 ODD_RATE = "kept without an equivalent, since the rate does not fit its unit"
 
 _PUSH_HOURS = 5.5 / 60
+_ONE_MINUTE = 1.5 / 60  # hours; how long systems that need an end let a push last
 _INFUSED = ("vasopressor", "inotrope")
 _LOOKUP = pa.schema(
     dict.fromkeys(("name", "treatment_class", "way", "common_unit", "verdict", "act"), pa.string())
@@ -186,7 +186,7 @@ def _converted(linked: str) -> str:
             CASE WHEN rate BETWEEN lowest AND highest AND NOT is_mixed THEN rate * equivalent END
                 AS norepinephrine_rate,
             has_dose AND dose IS NULL AS lost_dose, rate NOT BETWEEN lowest AND highest AS odd_rate,
-            is_far, is_extra, line, begins, is_rate,
+            is_far, is_extra, line, begins, is_rate, is_brief,
             hours = 0 AND NOT is_order AND (is_rate OR may_be_state) AS may_hold,
             CASE WHEN reason IS NOT NULL THEN reason
                 WHEN verdict IS NOT NULL THEN verdict
@@ -197,11 +197,14 @@ def _converted(linked: str) -> str:
                 WHEN act IS NULL THEN '{Fault.UNKNOWN_KIND}'
                 WHEN says_push AND (is_order OR hours <= {_PUSH_HOURS}) THEN '{PUSH}'
                 WHEN dose <= largest_push AND hours <= {_PUSH_HOURS} AND NOT is_order THEN '{PUSH}'
+                WHEN is_brief AND hours > 0 THEN '{PUSH}'
             END AS reason
         FROM (
             SELECT linked.*, spellings.* EXCLUDE (code, route, unit, kind),
                 written * factor AS dose, coalesce(until - time, 0) AS hours,
                 act IS NOT DISTINCT FROM 'ordered' AS is_order,
+                treatment_class = 'vasopressor' AND written IS NULL AND NOT is_order
+                    AND until - time <= {_ONE_MINUTE} AS is_brief,
                 written * factor / CASE WHEN NOT needs_weight THEN 1
                     WHEN weight BETWEEN {lightest} AND {heaviest} THEN weight
                     ELSE first_weight

@@ -10,13 +10,16 @@ kinds:
   - started: [stop start, new bag started]
   - withheld:
       [not, "no", non, never, cancel, cancelled, canceled, refused, declined, missed, omitted, skipped,
-       withheld, rewritten, error, void, wasted, returned, due]
+       withheld, rewritten, error, void, wasted, returned, due, pending, awaiting, deferred, postponed,
+       unable, failed]
   - stopped: [stop, stopped, held, hold, paused, pause, suspended, discontinued, ended, "off"]
-  - ordered: [order, orders, ordered, prescribed, prescription, planned, scheduled, dispensed, to be]
+  - ordered: [order, orders, ordered, prescribed, prescription, planned, scheduled, dispensed, to be,
+              request, requested, intended]
   - started: [start, started, restart, restarted, resumed, unhold, unheld, new bag]
   - given:
       [given, administered, administration, admin, completed, infused, infusion, infusing, running,
-       going, change, changed, verify, verified, continue, continued, next bag, new syringe, bolus, push]
+       going, change, changed, verify, verified, continue, continued, next bag, new syringe, bolus, push,
+       in progress]
 
 # A vasopressor without a rate is a push, not an infusion, if its name, route or kind has one of
 # these words, or if it is an amount that went in at once. A larger amount is a bag that was hung.
