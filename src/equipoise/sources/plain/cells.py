@@ -12,6 +12,8 @@ from equipoise.sources.plain.times import TimeColumn, read_timestamps
 
 _HOURS_IN = {"days": 24, "hours": 1, "minutes": 1 / 60, "seconds": 1 / 3600}
 _HOURS_IN["milliseconds"] = _HOURS_IN["seconds"] / 1000
+_NO_DATE = "^(0000-00-00|0001-01-01)"  # as MySQL and .NET write it
+_PLACEHOLDER = "1700-01-01"  # which the harmonising sets aside and counts
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Cells:
         if name in self.timestamps:
             values = self.timestamps[name].values
             if rows[name].type().is_string() and not may_drop:
+                is_placeholder = rows[name].re_search(_NO_DATE)
+                values = is_placeholder.ifelse(ibis.timestamp(_PLACEHOLDER), values)
                 unread = rows.count(where=filled(rows[name]).notnull() & values.isnull())
                 self._refuse_unread(name, int(unread.execute()))
             return values
