@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.sources.common_model_sites import meds
 from tests.sources.native_sites import Result, at, mimic_iv, table, write
 
 from equipoise.errors import InputError
@@ -106,6 +107,37 @@ def test_true_deaths_are_found_among_false_ones_and_end_follow_up(tmp_path, seed
     stays = site(tmp_path, [rows[at] for at in random.permutation(len(rows))]).stays
     found = stays.loc[list(truth), ["died", "death_time", "follow_up"]].astype(float)
     np.testing.assert_array_equal(found, list(truth.values()))
+
+
+def test_a_programs_word_for_no_date_is_a_placeholder(tmp_path):
+    written = ["0000-00-00 00:00:00", "0001-01-01", stamp(50)]
+    stays = [(n, n, stamp(8), stamp(104), None, death) for n, death in enumerate(written)]
+    result = site(tmp_path, stays)
+    assert outcomes(result) == [False, False, True]
+    assert result.count("stays", deaths.TOO_EARLY_OR_LATE) == 2
+
+
+def test_a_placeholder_for_a_drugs_end_is_no_record_of_an_open_stay(tmp_path):
+    ends = ["9999-12-31 00:00:00", "1900-01-01 00:00:00"]
+    tables = {
+        "stays": table(STAYS, [("p", "s", stamp(8)), ("q", "t", stamp(8), stamp(50))], age=60, sex="F"),
+        "treatments": table("stay_id end", zip("st", ends, strict=True), treatment="dopamine", start=stamp(20)),
+    }  # fmt: skip
+    result = Result(write(tmp_path, tables))
+    assert result.stays.at["s", "discharged"] == 12
+    assert result.events("treatments", stay_id="t")["start"].tolist() == [12]
+
+
+@pytest.mark.parametrize(("lists_deaths", "expected"), [(False, None), (True, False)])
+def test_a_discharge_to_nowhere_known_is_survived_only_where_deaths_are_listed(
+    tmp_path, lists_deaths, expected
+):
+    rows = meds()["data"]
+    rows = rows.assign(code=rows["code"].str.replace("//DIED", "//UNK"))
+    is_death = rows["code"] == "MEDS_DEATH"
+    rows.loc[is_death, "time"] = at(900)
+    result = Result(write(tmp_path, {"data": rows[~is_death | lists_deaths]}))
+    assert outcomes(result) == [expected] * 2
 
 
 def test_a_date_is_the_sites_midnight(tmp_path):

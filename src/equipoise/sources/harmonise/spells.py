@@ -9,6 +9,7 @@ import pandas as pd
 
 from equipoise.sources.contract import Records
 from equipoise.sources.harmonise.deaths import died_in_spell, times_of_death
+from equipoise.sources.harmonise.stay_rows import PLACEHOLDER_HOURS
 from equipoise.sources.harmonise.stays import OF_SPELL, Population
 from equipoise.sources.harmonise.workspace import Workspace, scan
 
@@ -31,7 +32,8 @@ def settle(
             SELECT admission, stay, max(time) AS time FROM (
                 SELECT admission, stay, time FROM {scan(measurements)} WHERE reason IS NULL
                 UNION ALL
-                SELECT admission, stay, CASE WHEN kind = 'given' THEN "end" ELSE start END
+                SELECT admission, stay, if(
+                    kind = 'given' AND "end" < start + {PLACEHOLDER_HOURS}, "end", start)
                 FROM {scan(treatments)} WHERE reason IS NULL AND is_far IS NOT TRUE)
             GROUP BY ALL""").to_pandas()
         stays = _ended(stays, "stay", last)

@@ -17,6 +17,7 @@ from equipoise.sources.harmonise.cells import as_stored, finite, text
 from equipoise.sources.harmonise.holding import PUSH, STOP, held, store_spells
 from equipoise.sources.harmonise.links import Linker
 from equipoise.sources.harmonise.measurements import beside, distinct_rows
+from equipoise.sources.harmonise.stay_rows import PLACEHOLDER_HOURS
 from equipoise.sources.harmonise.tally import ADVICE, Fault
 from equipoise.sources.harmonise.workspace import Workspace, scan
 from equipoise.sources.names import snake, vocabulary
@@ -180,7 +181,7 @@ def _converted(linked: str) -> str:
         SELECT admission, stay, name AS treatment, treatment_class,
             CASE WHEN is_order THEN 'ordered' WHEN act <> 'withheld' THEN 'given' END AS kind,
             time AS start,
-            coalesce(until, time) AS "end",
+            coalesce(ends, time) AS "end",
             CASE WHEN NOT is_mixed THEN nullif(dose, 0) END AS dose, common_unit AS unit,
             way AS route,
             CASE WHEN rate BETWEEN lowest AND highest AND NOT is_mixed THEN rate * equivalent END
@@ -201,10 +202,11 @@ def _converted(linked: str) -> str:
             END AS reason
         FROM (
             SELECT linked.*, spellings.* EXCLUDE (code, route, unit, kind),
-                written * factor AS dose, coalesce(until - time, 0) AS hours,
+                CASE WHEN until > time - {PLACEHOLDER_HOURS} THEN until END AS ends,
+                written * factor AS dose, coalesce(ends - time, 0) AS hours,
                 act IS NOT DISTINCT FROM 'ordered' AS is_order,
                 treatment_class = 'vasopressor' AND written IS NULL AND NOT is_order
-                    AND until - time <= {_ONE_MINUTE} AS is_brief,
+                    AND ends - time <= {_ONE_MINUTE} AS is_brief,
                 written * factor / CASE WHEN NOT needs_weight THEN 1
                     WHEN weight BETWEEN {lightest} AND {heaviest} THEN weight
                     ELSE first_weight

@@ -5,7 +5,7 @@ import ibis
 from equipoise.sources.common_model_settings import CodeMap
 from equipoise.sources.expressions import later
 from equipoise.sources.readers.common_models.stays import stays_from_locations
-from equipoise.sources.readers.meds.codes import matches, pick, with_ends
+from equipoise.sources.readers.meds.codes import MISSING_PART, matches, pick, with_ends
 
 _PATIENT = ["patient_id"]
 
@@ -18,7 +18,8 @@ def admissions(events: ibis.Table, codes: CodeMap) -> ibis.Table:
     sexes = pick(events, codes.sex, "sex").group_by(_PATIENT).aggregate(sex=ibis._.sex.min())
     rows = rows.left_join(lives, _PATIENT).drop("patient_id_right").left_join(sexes, _PATIENT)
     now, born = (time.month() * 100 + time.day() for time in (rows.time, rows.born))
-    died = {"died": matches(rows.end_code, codes.died)} if codes.died else {}
+    outcome = rows.end_code.endswith(f"//{MISSING_PART}").ifelse(None, rows.end_code)
+    died = {"died": matches(outcome, codes.died)} if codes.died else {}
     return rows.select(
         "patient_id",
         "sex",
