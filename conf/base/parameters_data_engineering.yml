@@ -5,6 +5,7 @@ data_engineering:
   # Concepts to leave out, by your name or the dictionary's.
   ignored_concepts: []
   # Units that the dictionary lacks, as {concept, unit, factor, offset}. Unit "" is a missing unit.
+  # With `site`, an entry holds at that site alone.
   units: []
   # Your names for treatments, as {your name: the name to use}.
   treatment_names: {}

@@ -2,14 +2,16 @@
 
 import numpy as np
 import pytest
+from tests.sources.plain import extract
 from tests.sources.plain.extract import write
 
 from equipoise.parameters import load_parameters
 from equipoise.sources.harmonise import harmonise
 from equipoise.sources.sites import find_sites
 
-IDENTIFIERS = ["a", "b", "c", "d", "mrn", "zip", "year_of_birth"]
+IDENTIFIERS = ["a", "b", "c", "d", "e", "mrn", "zip", "year_of_birth"]
 MEASURED = ["apache", "viral_load", "birth_weight", "count_per_ul", "marker", "hospital", "pain"]
+MEASURED += ["first_viral_load"]
 
 
 def columns(patients, rows=3):
@@ -26,6 +28,8 @@ def columns(patients, rows=3):
         "b": constant(1001 + np.arange(patients)),
         "c": whole(1930, 2000) * 10_000 + whole(1, 13) * 100 + whole(1, 29),
         "d": random.integers(2 * 10**8, 3 * 10**8, patients * rows),  # one for each specimen
+        "e": constant(np.linspace(-11_000, 14_000, patients).round()),  # SAS's dates of birth
+        "first_viral_load": constant(np.round(np.logspace(2, 7, patients))),
         "mrn": constant(np.arange(patients)),
         "zip": whole(10_001, 10_004),
         "year_of_birth": whole(1930, 2000),
@@ -62,6 +66,15 @@ def test_identifiers_are_told_from_measurements_by_name_or_behaviour(tmp_path, p
     assert set(found.concept_profile["concept"]) == set(MEASURED)
     assert set(found.measurements.concept.to_list()) == set(MEASURED)
     assert [text.split()[0] for text in found.site_notes["findings"][0]] == sorted(IDENTIFIERS)
+
+
+def test_a_word_in_the_row_of_units_makes_no_measurement_of_a_record_number(tmp_path):
+    content = extract.tables()
+    rows = [[None, None, "bpm", "number"], ["01", extract.at(1), 80, 4821733]]
+    content["measurements"] = [["stay_id", "time", "HR", "MRN"], *rows]
+    found = extract.read(write(tmp_path, content | {"patient 4821733": [["a"]]}))
+    assert list(found.concept_profile["concept"]) == ["heart_rate"]
+    assert "4821733" not in str(found.site_notes["findings"][0])
 
 
 def test_a_column_that_a_setting_names_is_kept(tmp_path):

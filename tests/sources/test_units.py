@@ -1,12 +1,16 @@
 """Empty units, values that fit another unit, bounds and flags."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from tests.sources import common_model_sites, native_sites
 from tests.sources.native_sites import Result, at
 from tests.sources.plain.extract import read, write
 
+from equipoise.errors import InputError
 from equipoise.sources.dictionary import concept
 from equipoise.sources.harmonise.measurements import VAGUE_BOUND
 from equipoise.sources.harmonise.units import NO_UNIT, OTHER_UNIT
@@ -63,13 +67,42 @@ def test_values_in_another_unit_are_set_aside_until_a_setting_names_it(tmp_path)
     assert (list(values(found)), dropped(found)) == (["phosphate"], {OTHER_UNIT: 48})
     calcium, _, magnesium, temperature = found.site_notes["findings"][0]
     assert 'concept_units, such as {calcium: "mmol/L"}' in calcium
-    assert '{concept: magnesium, unit: "mg/dL", factor: 2.43}' in magnesium
+    assert '{concept: magnesium, unit: "mg/dL", factor: 2.43, site: ' in magnesium
     assert "fit °F" in temperature
 
     units = [{"concept": "magnesium", "unit": "mg/dL", "factor": 2.43}]
     own = {"concept_units": {"calcium": "mg/dL", "temperature": "°F"}}
     back = {name: found[0] for name, found in values(read(tmp_path, own, units=units)).items()}
     assert back == {"calcium": 2.25, "magnesium": 1.94, "phosphate": 3.5, "temperature": 37.5}
+
+
+def test_the_entry_that_a_finding_offers_mends_its_site_and_no_other(tmp_path):
+    for name, (magnesium, calcium) in {"St. Mary, 2": (0.8, 2.25), "west": (2, 9)}.items():
+        site(tmp_path / name, [("magnesium", magnesium, "mg/dL"), ("calcium", calcium, None)] * 12)
+    findings = read(tmp_path).site_notes["findings"][0]
+    units = list(map(yaml.safe_load, re.findall("{concept.*?}", " ".join(findings))))
+    assert read(tmp_path, units=units).concept_profile["median"].round(1).tolist() == [9, 1.9, 9, 2]
+    with pytest.raises(InputError, match="no site 'east'"):
+        read(tmp_path, units=[units[0] | {"site": "east"}])
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        (("concept", "value", "Units"), ("glucose", 10, "mmol/L"), {"glucose": [180.2]}),
+        (("glucose", "glucose UOM"), (10, "mmol/L"), {"glucose": [180.2]}),
+        (("rbc", "rbc_units"), (4, 2), {"rbc": [4], "rbc_units": [2]}),
+        (("Specimen", "Cr", "HR"), ("UR", 22, 80), {"creatinine_urine": [22], "heart_rate": [80]}),
+        (
+            ("concept", "value", "specimen", "specimen_type"),
+            ("pH", 7.3, "S-1", "Venous"),
+            {"ph_venous": [7.3]},
+        ),
+        (("HR", "diagnosis", "record"), (80, "A41.9", "H123"), {"heart_rate": [80]}),
+    ],
+)
+def test_units_specimens_and_codes_in_other_columns(tmp_path, header, row, expected):
+    assert values(read(site(tmp_path, [row], header))) == expected
 
 
 def test_a_unit_for_plain_tables_leaves_other_formats_alone(tmp_path):
@@ -95,6 +128,7 @@ def test_one_patients_values_say_nothing_about_the_unit(tmp_path):
         ("lactate", (4, 6, 11), False, None),  # shock
         ("hemoglobin", (6, 7.1, 9), True, None),
         ("troponin_t", (0.5, 9, 20), False, None),
+        ("troponin_t", (5, 14, 90), False, "ng/L"),
         ("platelets", (5, 20, 60), False, None),
     ],
 )
@@ -106,16 +140,24 @@ def test_flags_bounds_and_units_beside_a_number(tmp_path):
     cells = {
         "lactate": ["6,2 H", "8,1*", "7,5 (HH)", "↑ 9", "0,3 L", "> 15", "<10", "2+"],
         "potassium": ["4,1", "less than 10", "<1,5", ">2", "GREATER THAN 9"],
-        "glucose": ["20 mmol/L H"],
-        "urine": ["1,5 L", "200"],
+        "glucose": [
+            "20 mmol/L H",
+            "20 (H) mmol/L",
+            "400 [HH]",
+            "410 CH",
+            "420 ↑↑",
+            "**430",
+            "H 440",
+        ],
+        "urine": ["1,5 L", "200", "2 L H"],
         "troponin_t": ["<0,03"],
     }
     found = read(site(tmp_path, [(name, cell, None) for name in cells for cell in cells[name]]))
     assert values(found) == {
         "lactate": [6.2, 8.1, 7.5, 9, 0.3, 15],
-        "glucose": [360.4],
+        "glucose": [360.4, 360.4, 400, 410, 420, 430, 440],
         "potassium": [4.1, 1.5, 9],
-        "urine": [1500, 200],
+        "urine": [1500, 200, 2000],
         "troponin_t": [0.03],
     }
     assert dropped(found) == {VAGUE_BOUND: 3, "value is missing or not a number": 1}

@@ -65,6 +65,8 @@ def known_at_site(
                 return key in treatments_here()
             case "attribute":
                 return one.name in stays.columns
+            case "site":
+                return one.name == site.name
             case "table":
                 return key in source.tables
             case "column":
@@ -84,6 +86,7 @@ def refuse_unknown(names: Iterable[Name], known: Collection[Name]) -> None:
 
 def _problem(one: Name) -> str:
     where = f"the table {one.table}" if one.table else "any site"
+    where = "the input" if one.kind == "site" else where
     options = {"concept": concepts(), "treatment": drugs()}.get(one.kind)
     if options is None:
         return f"Parameter {one.setting}: there is no {one.kind} {one.name!r} in {where}."
@@ -102,7 +105,8 @@ def _refuse_slips(settings: SourceSettings) -> None:
     ):
         for theirs, name in getattr(settings, setting).items():
             likely = get_close_matches(name.lower(), list(ours), 1, _NEARLY_THE_SAME)
-            if likely and not find(name).known and snake(name) != snake(theirs):
+            is_slip = likely and abs(len(likely[0]) - len(name)) <= 1  # not `bilirubin_indirect`
+            if is_slip and not find(name).known and snake(name) != snake(theirs):
                 raise InputError(
                     f"Parameter {_OWN}.{setting}: the dictionary has no {name!r}. "
                     f"Did you mean {likely[0]}?"
@@ -119,6 +123,8 @@ def _about_sources(settings: SourceSettings) -> Iterator[Name]:
     }.items():
         for name in (name for name in names if not concept(name).known):
             yield Name(setting=f"{_OWN}.{setting}", kind="concept", name=name)
+    for site in filter(None, (one.site for one in settings.units)):
+        yield Name(setting=f"{_OWN}.units", kind="site", name=site)
     for setting in ("treatment_names", "treatment_classes"):
         for name in (name for name in getattr(settings, setting) if not drug(name).known):
             yield Name(setting=f"{_OWN}.{setting}", kind="treatment", name=name)

@@ -9,6 +9,7 @@ from equipoise.sources.contract import Format
 from equipoise.sources.engines.folders import (
     KINDS,
     data_files,
+    describes_data,
     entries,
     is_foreign,
     table_files,
@@ -19,6 +20,11 @@ from equipoise.sources.readers import formats
 from equipoise.sources.settings import SourceSettings
 
 HIDE_ADVICE = "To leave it out, begin its name with _."
+
+_NO_HOSPITAL = re.compile(
+    "((notes?|out|outputs?|results?|reports?|analysis|figures|code|scripts?|notebooks|conf|mlruns"
+    r"|lookups?|mappings?|references?|vocabulary|archive|backups?|old|\d+)(_|$))+"
+)
 
 
 def files_left_out(
@@ -53,7 +59,7 @@ def strays(folder: Path, sites: Collection[Path | None], settings: SourceSetting
     """What holds data in a folder of sites, but is none. A hospital's records stop the run."""
     names = _table_names(formats().values(), settings)
     found = [path for path in entries(folder) if path not in sites and _holds_data(path)]
-    for path in filter(Path.is_dir, found):
+    for path in filter(_may_be_hospital, found):
         files = [file for file in data_files(path) if _holds_data(file)]
         if names.intersection(map(table_name, files)) or (sites and len(files) > 1):
             raise InputError(
@@ -62,6 +68,12 @@ def strays(folder: Path, sites: Collection[Path | None], settings: SourceSetting
                 f"data_engineering.plain.tables. {HIDE_ADVICE}"
             )
     return [f"../{path.name}" for path in found]
+
+
+def _may_be_hospital(path: Path) -> bool:
+    is_output = any((path / layer).is_dir() for layer in ("02_intermediate", "03_primary"))
+    is_other = _NO_HOSPITAL.fullmatch(snake(path.name)) and not snake(path.name)[0].isdigit()
+    return path.is_dir() and not (is_output or is_other or describes_data(path))
 
 
 def _table_names(forms: Iterable[Format], settings: SourceSettings) -> set[str]:

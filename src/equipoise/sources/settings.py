@@ -16,6 +16,8 @@ class UnitSettings(Settings):
     unit: str
     factor: float
     offset: float = 0.0
+    site: str | None = None
+    """The only site at which it holds."""
 
 
 class DatabaseSettings(Settings):
@@ -31,7 +33,7 @@ class Name(Settings):
     """A name that the user added to a setting, and that the dictionary lacks."""
 
     setting: str
-    kind: Literal["concept", "treatment", "attribute", "table", "column", "file"]
+    kind: Literal["concept", "treatment", "attribute", "table", "column", "file", "site"]
     name: str
     table: str = ""
     """The table of a `column`."""

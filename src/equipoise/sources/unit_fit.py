@@ -37,7 +37,8 @@ def better_unit(entry: Concept, values: Spread, is_stated: bool) -> str | None:
     if not is_plausible(entry, values.median):
         return unit if is_plausible(entry, converted) else None
     if entry.name in _MEASURED_ON_SUSPICION:
-        return None
+        # These may be high in all who are tested, but not beyond belief in a tenth of them.
+        return None if is_stated or values.low < 1 or is_plausible(entry, values.high) else unit
     own, other = distance(values.median, entry.normal), distance(converted, entry.normal)
     if own > _FAR and other < max(_NEAR, own / 3):
         is_high = values.median > entry.normal

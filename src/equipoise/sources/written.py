@@ -6,9 +6,13 @@ from equipoise.sources.expressions import reason, trimmed
 
 NO_VALUE, TEXT = "no value", "text, not a number"
 
-FLAG = "[(]?(?:hh?|ll?|a|high|low|crit|critical|abn|abnormal|panic|[*!↑↓▲▼])[)]?"
+_MARK = "[*!↑↓▲▼]"
+_WORD = "c?hh?|c?ll?|aa?|c|n|hi|high|lo|low|crit|critical|abn|abnormal|panic"
+FLAG = f"[(]?(?:{_WORD}|{_MARK}|#)[)]?"
 """What a laboratory prints beside a result that is out of the ordinary, in lower case."""
-BEFORE_NUMBER = f"(?:(?:[<>≤≥]=?|=[<>]?|~|less than|greater than|more than|below|above|{FLAG}) *)?"
+_BOUND = "[<>≤≥]=?|=[<>]?|~|less than|greater than|more than|below|above"
+# A letter that touches the digits makes a code of them, such as A41.9 or H123456.
+BEFORE_NUMBER = f"(?:(?:{_BOUND}|{_MARK}+|[(](?:{_WORD})[)]|(?:{_WORD}) ) *)?"
 AFTER_NUMBER = "(?:[^-0-9.,:][^0-9]{0,23})?"
 
 _DIGITS = "[-+]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:e[-+]?[0-9][0-9]?)?"
@@ -51,13 +55,15 @@ def no_number(value: ibis.Value, written: ibis.Value | None = None) -> ibis.Valu
     return reason((value.isnull() & (trimmed(written) != ""), TEXT), (value.isnull(), NO_VALUE))
 
 
-def has_only_date(*twins: ibis.Value) -> ibis.Value:
+def has_only_date(*twins: ibis.Value, in_days: bool = False) -> ibis.Value:
     """Whether the first of these times that is given has no time of day, stored as it may be.
 
     Midnight is a time of day, unless most of the column's rows have that or none.
     """
     text = ibis.coalesce(*(twin.cast("string") for twin in twins))
     may_be_date = is_date(text) | is_midnight(text)
+    if in_days:
+        may_be_date |= text.re_search("^ *-?[0-9]+([.,]0*)? *$")
     share = may_be_date.ifelse(1, 0).mean(where=text.notnull()).execute()
     return may_be_date if share is not None and share > 0.5 else is_date(text)
 

@@ -57,6 +57,36 @@ def test_a_csv_file_wins_over_the_workbook_that_it_was_saved_from(tmp_path, clea
     assert_same(read(tmp_path), clean)
 
 
+def test_codebooks_notes_and_results_beside_the_sites_stop_nothing(tmp_path, clean):
+    north = write(tmp_path / "north")
+    (north / "measurements").mkdir()
+    (north / "measurements.csv").rename(north / "measurements/a.csv")
+    sheets = dict.fromkeys(("stays", "treatments", "diagnoses"), (["column", "meaning"],))
+    for file in ("Data dictionary", "docs/v2", "north/codebook", "north/measurements/README"):
+        workbook(tmp_path / f"{file}.xlsx", **sheets)
+    for folder in ("notes", "results 2024/first", "run/03_primary", "archive/north"):
+        write(tmp_path / folder, {"a": [["x"]], "b": [["x"]]} if folder == "notes" else None)
+    assert_same(read(tmp_path), clean)
+
+
+def test_exports_that_were_joined_end_to_end_count_once(tmp_path, clean):
+    found = read(write(tmp_path, edit=lambda text: f"\ufeff{text}" * 2))
+    assert_same(found, clean)
+    assert set(found.row_counts.query("dropped")["reason"]) == {"exact copy of another row"}
+
+
+def test_a_spreadsheets_whole_days_are_dates(tmp_path):
+    labs = [[1, 44269, "wbc", 7 + n] for n in range(5)] + [[1, 44269.5, "lactate", 2]]
+    content = {
+        "stays": [STAY, [1, 1, 44268.25, 44272, 60, "F"]],
+        "measurements": [["stay_id", "time", "concept", "value"], *labs],
+        "treatments": [["stay_id", "treatment", "start"], *[[1, "vancomycin", 44269]] * 2],
+    }
+    found = read(write(tmp_path, content), {"time_unit": "days"})
+    delays = {name: known - time for name, time, known, _ in results(found)}
+    assert (delays, found.treatments.count().execute()) == ({"lactate": 0, "wbc": 24}, 2)
+
+
 def test_a_damaged_workbook_is_named(tmp_path):
     (write(tmp_path) / "stays.csv").rename(tmp_path / "stays.xlsx")
     with pytest.raises(InputError, match=r"stays\.xlsx cannot be read"):

@@ -20,6 +20,9 @@ _OTHER_DATA = re.compile(
     r"(?i)(.+?)(\.(csv|tsv|txt))?\.(zip|7z|rar|xz|tar|tgz|gz|bz2|jsonl?|ndjson|xml|rds|rdata|rda"
     r"|feather|arrow|orc|avro|pkl|h5|mat|db|sqlite|duckdb|mdb|accdb|dbf|dat|psv|tab|numbers)"
 )
+_DESCRIPTION = re.compile(
+    "(^|_)(docs?|documentation|code_?books?|dictionary|readme|specification|templates?)(_|$)"
+)
 
 
 def list_tables(folder: Path, subfolders: Sequence[str] = ()) -> dict[str, list[Path]]:
@@ -34,7 +37,7 @@ def list_tables(folder: Path, subfolders: Sequence[str] = ()) -> dict[str, list[
         if path.is_dir() or _TABLE_FILE.fullmatch(path.name):
             found.setdefault(table_name(path), []).append(path)
     by_sheet: dict[str, list[Path]] = {}
-    for path in filter(is_workbook, paths):
+    for path in filter(is_workbook, () if describes_data(folder) else paths):
         for name in _sheets(path, path.stat().st_mtime_ns):
             by_sheet.setdefault(name, []).append(path)
     # A codebook whose sheets are named after the tables does not displace them.
@@ -64,6 +67,10 @@ def table_name(path: Path) -> str:
     return snake(found[1] if found else path.name)
 
 
+def describes_data(path: Path) -> bool:
+    return bool(_DESCRIPTION.search(table_name(path)))
+
+
 def is_workbook(file: Path) -> bool:
     return file.suffix.lower() in WORKBOOKS
 
@@ -77,9 +84,10 @@ def is_parquet(file: Path) -> bool:
 
 
 def entries(folder: Path) -> list[Path]:
-    """Without what other programs leave behind, such as `.DS_Store` or `_SUCCESS`."""
+    """Without what other programs leave behind, such as `.DS_Store`, and without codebooks."""
     with reading(str(folder)):
-        return sorted(path for path in folder.iterdir() if not path.name.startswith(tuple("._~")))
+        found = sorted(path for path in folder.iterdir() if not path.name.startswith(tuple("._~")))
+    return [path for path in found if not (is_workbook(path) and describes_data(path))]
 
 
 def _preferred(paths: list[Path]) -> list[Path]:

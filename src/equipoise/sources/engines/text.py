@@ -64,6 +64,8 @@ class TextFile:
                 rows += len(batch)
                 if batch.columns[0].null_count:  # a spreadsheet writes an empty row as delimiters
                     batch = batch.filter(reduce(pc.or_, map(pc.is_valid, batch.columns)))
+                if self.spec.other_columns:
+                    batch = self._without_headers(batch)
                 if keep:
                     is_wanted = pc.is_in(batch[keep[0]], wanted)
                     counts = batch[keep[0]].filter(pc.invert(is_wanted)).value_counts().flatten()
@@ -88,6 +90,13 @@ class TextFile:
             else (f" {at}", pa.binary())
             for at in range(len(self.layout.header))
         )
+
+    def _without_headers(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        """Exports that were joined end to end repeat their header, which is no row."""
+        last = list(self.names())[-2:]  # the first name may follow a byte-order mark
+        same = (pc.equal(batch.column(at), self.layout.header[at]) for at in last)
+        is_header = reduce(pc.and_, same).fill_null(False)
+        return batch.filter(pc.invert(is_header)) if is_header.true_count else batch
 
     def _narrowed(self, rows: pa.Table) -> pa.Table:
         others = [name for name in rows.column_names if name.startswith(" ")]

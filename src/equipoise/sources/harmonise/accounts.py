@@ -1,5 +1,6 @@
 """Closing a site's books: each row that was read is kept or dropped, and the rest is said."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -42,11 +43,10 @@ def close_accounts(site: Site, source: Source, records: Records, tally: Tally) -
 
     notes = [f"The table {name} has no records." for name in tables if not tally.reasons(name)]
     if left_out := [*site.left_out, *source.left_out]:
-        # A long list may be of files that are named after patients.
-        few = len(left_out) <= _MOST_FILES_NAMED
-        which = (
-            ", ".join(left_out) if few else f"{len(left_out)} files, which `equipoise check` lists"
-        )
+        # Files may be named after patients, if they are many or have long numbers.
+        which = re.sub(r"[^,]*\d{5}[^,]*", " a file with a number", ", ".join(left_out)).strip()
+        if len(left_out) > _MOST_FILES_NAMED:
+            which = f"{len(left_out)} files, which `equipoise check` lists"
         if site.format == "plain":
             tally.findings.append(
                 f"Not read: {which}. Name a table in data_engineering.plain.tables."

@@ -9,6 +9,7 @@ from typing import Any
 from equipoise.sources.dictionary import concept
 from equipoise.sources.harmonise.spellings import IGNORED, Spelling
 from equipoise.sources.harmonise.workspace import Workspace, literal, scan
+from equipoise.sources.names import unit_key
 from equipoise.sources.settings import SourceSettings
 
 IDENTIFIER = "behaves like an identifier"
@@ -16,9 +17,12 @@ IDENTIFIER = "behaves like an identifier"
 _NAME = re.compile(
     "(^|_)(mrn|id|uuid|ssn|csn|dob|nhs|zip|zipcode|postcode|postal|(tele)?phone|accession|barcode"
     "|(sur|first|last)?name)(_|$)|birth_?(date|day|year)|(date|year)_of_birth"
+    "|^(born|birth|yob|pid|fin|patient|subject|encounter)$|^(pat|pt|enc|person)_?(id|no|nr|num)$"
     "|(record|patient|subject|case|hospital|account|encounter|visit|chart|episode|admission|stay"
     "|insurance|policy|security|specimen|order)_?(id|no|nr|num|number)$"
 )
+# What stands in a column or row of units where there is none.
+_NO_UNIT = re.compile("|#|-+|id|no[.]?|nr[.]?|none|unk(nown)?|text|code|date|year|int(eger)?|num.*")
 _NEARLY_ALL = 0.9
 _MANY_PATIENTS = 100
 
@@ -31,7 +35,7 @@ def judge_identifiers(
     unknown -= {one.concept.name for one in spellings if one.verdict == IGNORED}
     unknown -= {"", "hospital", *_named(workspace.settings)}
     # Nobody gives a record number a unit.
-    unknown -= {one.concept.name for one in spellings if not one.is_blank}
+    unknown -= {one.concept.name for one in spellings if not _NO_UNIT.fullmatch(unit_key(one.unit))}
     if not unknown:
         return list(spellings)
     facts = {row["concept"]: row for row in _facts(sorted(unknown), files, workspace)}
@@ -77,7 +81,9 @@ def _is_identifier(name: str, facts: dict[str, Any] | None) -> bool:
         # Measured numbers that lay this close together would be shared by chance.
         is_dense = high - low < 2 * facts["patients"]
         is_serial = is_dense and (low >= 1_000 or facts["patients"] >= _MANY_PATIENTS)
-        return bool(high >= 10**6 or (is_even and (low >= 10**4 or is_serial)))
+        is_long = high >= 10**6 and low >= 1_000
+        is_birth = low <= -1_000  # in days or seconds since 1960 or 1970
+        return bool(is_long or is_birth or (is_even and (low >= 10**4 or is_serial)))
     return bool(is_even and is_exact and low >= (10**5 if is_constant else 10**6))
 
 

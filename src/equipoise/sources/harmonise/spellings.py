@@ -17,7 +17,8 @@ from equipoise.sources.written import FLAG
 IGNORED = "listed in ignored_concepts"
 STRAY_UNIT_SHARE = 0.01  # rarer units are slips: an unknown one is dropped rather than refused
 
-_FLAGS = re.compile(rf"(?:(?:^|\s+|(?=[*!(])){FLAG})+\s*$")
+_LAST_FLAG = re.compile(rf"(?:^|\s+|(?=[*!#↑↓▲▼(\[]))\[?{FLAG}]?$")
+_FIRST_FLAG = re.compile(rf"^\[?{FLAG}]?\s+")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def read_spelling(part: Events, workspace: Workspace, row: Mapping[str, Any]) ->
         return snake(name) == written or concept(name).name == found.name
 
     def own_conversion(unit: str | None) -> Conversion | None:
-        own = (one for one in settings.units if unit_key(one.unit) == unit_key(unit))
+        here = (one for at in (workspace.site, None) for one in settings.units if one.site == at)
+        own = (one for one in here if unit_key(one.unit) == unit_key(unit))
         return next(
             (Conversion(one.factor, one.offset) for one in own if is_meant(one.concept)), None
         )
@@ -58,14 +60,17 @@ def read_spelling(part: Events, workspace: Workspace, row: Mapping[str, Any]) ->
     unit = part.units.get(code, row["unit"])
     verdict: str | None = None
     # After the number may stand a unit, a flag or both. `1.5 L` of urine is not a low one.
-    suffix = (row["suffix"] or "").strip()
-    for text in filter(unit_key, (suffix, _FLAGS.sub("", suffix))):
+    texts = [(row["suffix"] or "").strip()]
+    for flag in (_LAST_FLAG, _FIRST_FLAG):
+        while flag.search(texts[-1]):
+            texts.append(flag.sub("", texts[-1], count=1))
+    for text in filter(unit_key, texts):
         if own_conversion(text) or (found.known and found.conversion(text)):
             unit = text
             break
     else:
         harmless = {"", unit_key(unit), *["%"] * (not found.known)}
-        verdict = None if unit_key(_FLAGS.sub("", suffix)) in harmless else Fault.NOT_A_NUMBER
+        verdict = None if unit_key(texts[-1]) in harmless else Fault.NOT_A_NUMBER
 
     given = settings.plain.for_file(workspace.tally.origin(part.table)).concept_units
     declared = next((given[name] for name in given if is_meant(name)), None)

@@ -1,5 +1,6 @@
 """Judging units by the values: what an empty unit means, and which results are set aside."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -54,12 +55,12 @@ def judge_units(
             changes: Mapping[str, object] = {"conversion": conversion}
             if conversion is None:
                 changes = {"verdict": NO_UNIT}
-                workspace.tally.findings.append(_doubt(one))
+                workspace.tally.findings.append(_doubt(one, workspace.site))
             elif conversion == one.conversion and (
                 unit := _misfit(one, some, places, files, workspace)
             ):
                 changes = {"verdict": OTHER_UNIT}
-                workspace.tally.findings.append(_set_aside(one, unit))
+                workspace.tally.findings.append(_set_aside(one, unit, workspace.site))
             for place in places:
                 judged[place] = replace(spellings[place], **changes)  # type: ignore[arg-type]
     return judged
@@ -118,39 +119,42 @@ def _spread(values: Histogram) -> Spread:
     return Spread(*np.exp(found / _STEPS).tolist())
 
 
-def _set_aside(one: Spelling, unit: str) -> str:
+def _set_aside(one: Spelling, unit: str, site: str) -> str:
     name, ours = one.concept.name, one.concept.unit
     if one.is_blank:
         return (
             f"{name} in {one.table} is set aside: it has no unit, and its values fit {unit} far "
-            f"better than {ours}. {_name_it(one, unit)}"
+            f"better than {ours}. {_name_it(one, unit, site)}"
         )
     return (
         f"{name} in {one.table} is set aside: its unit is given as {one.unit}, but its values fit "
         f"{unit} far better. To bring it back, say what that unit means in data_engineering.units, "
-        f"such as {_entry(one, unit)}."
+        f"such as {_entry(one, unit, site)}."
     )
 
 
-def _doubt(one: Spelling) -> str:
+def _doubt(one: Spelling, site: str) -> str:
     name = one.concept.name
     return (
         f"Rows of {name} in {one.table} that have no unit are set aside, since its other rows are "
-        f"not all in {one.concept.unit}. {_name_it(one, one.concept.unit)}"
+        f"not all in {one.concept.unit}. {_name_it(one, one.concept.unit, site)}"
     )
 
 
-def _name_it(one: Spelling, unit: str) -> str:
+def _name_it(one: Spelling, unit: str, site: str) -> str:
     return (
         f"To bring it back, give its factor in data_engineering.units, such as "
-        f"{_entry(one, unit)}, or for plain tables name its unit in "
+        f"{_entry(one, unit, site)}. If all plain tables have that unit, you can name it in "
         f'data_engineering.plain.concept_units, such as {{{one.concept.name}: "{unit}"}}.'
     )
 
 
-def _entry(one: Spelling, unit: str) -> str:
-    """The entry of `data_engineering.units` that reads the spelling's values as in `unit`."""
+def _entry(one: Spelling, unit: str, site: str) -> str:
+    """The entry of `data_engineering.units` that reads the spelling's values as in `unit`.
+
+    It names the site, since the same spelling may be right at the others.
+    """
     how = one.concept.conversion(unit) or _SAME
     offset = f", offset: {how.offset:.6g}" if how.offset else ""
     own = f'concept: {one.concept.name}, unit: "{one.unit or ""}"'
-    return f"{{{own}, factor: {how.factor:.6g}{offset}}}"
+    return f"{{{own}, factor: {how.factor:.6g}{offset}, site: {json.dumps(site)}}}"

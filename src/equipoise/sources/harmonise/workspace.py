@@ -21,6 +21,7 @@ from equipoise.sources.settings import SourceSettings
 class Workspace:
     """Users' text reaches the SQL that runs here only as rows of a table, or through `literal`."""
 
+    site: str
     duckdb: ibis.BaseBackend
     folder: Path
     settings: SourceSettings

@@ -10,6 +10,7 @@ from equipoise.sources.plain.numbers import OFFSET, Numbers, filled, survey_numb
 from equipoise.sources.plain.settings import PlainSettings
 from equipoise.sources.plain.times import TimeColumn, read_timestamps
 
+SERIAL_DAYS = (29_000, 60_000)  # a spreadsheet's numbers for the years 1979 to 2064
 _HOURS_IN = {"days": 24, "hours": 1, "minutes": 1 / 60, "seconds": 1 / 3600}
 _HOURS_IN["milliseconds"] = _HOURS_IN["seconds"] / 1000
 _NO_DATE = "^(0000-00-00|0001-01-01)"  # as MySQL and .NET write it

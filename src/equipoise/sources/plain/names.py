@@ -1,19 +1,23 @@
 """What a measurement's name says: its concept, its unit, and the fluid that it was measured in."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 import ibis
 
 from equipoise.sources.dictionary import concept
+from equipoise.sources.expressions import trimmed
 from equipoise.sources.names import snake
 
-SPECIMEN_COLUMNS = ("specimen", "specimen_type", "fluid", "sample_type", "sample", "material")
+SPECIMEN_COLUMNS = ("specimen", "specimen_type", "specimen_source", "specimen_name", "material")
+SPECIMEN_COLUMNS += ("fluid", "body_fluid", "sample_type", "sample")
 
 _NOT_ARTERIAL_BLOOD = (
     "(urine?|csf|cerebrospinal|liquor|ascites|ascitic|pleura|peritoneal|pericardial|synovial|joint"
-    "|drain|stool|sputum|lavage|dialysate|marrow|bile|gastric|saliva|amniotic|fluid|^ven|venous)"
+    "|drain|stool|sputum|lavage|dialysate|marrow|bile|gastric|saliva|amniotic|fluid|^ven|venous"
+    "|^(?:u|ur|bal|vbg)$)"
 )
+_IN_FULL = {"u": "urine", "ur": "urine", "urin": "urine", "vbg": "venous"}
 _IN_VEINS = {"ph": "ph_venous", "pao2": "po2_venous", "paco2": "pco2_venous", "sao2": "so2_venous"}
 
 
@@ -34,14 +38,24 @@ def names_and_units(
     return names, units
 
 
-def fluid(specimen: ibis.Value) -> ibis.Value:
-    """The word that tells a specimen from arterial blood or serum, or an empty text."""
-    return specimen.cast("string").lower().re_extract(_NOT_ARTERIAL_BLOOD, 1).fill_null("")
+def fluid(specimens: Sequence[ibis.Value]) -> ibis.Value:
+    """The word that tells a specimen from arterial blood or serum, or an empty text.
+
+    Of several columns, one may hold the specimen's number and another its kind.
+    """
+    texts = (trimmed(one.cast("string")).lower() for one in specimens)
+    words = (text.re_extract(_NOT_ARTERIAL_BLOOD, 1).nullif("") for text in texts)
+    return ibis.coalesce(*words, "") if specimens else ibis.literal("")
+
+
+def with_fluid(name: ibis.Value, word: ibis.Value) -> ibis.Value:
+    """A code for the concept in that fluid, which `in_fluid` names."""
+    return (word == "").ifelse(name, name + "|" + word)
 
 
 def in_fluid(name: str, word: str) -> str:
     """Urine's creatinine is another concept than blood's."""
-    found = concept(name)
+    found, word = concept(name), _IN_FULL.get(word, word)
     if word.startswith("ven"):
         return _IN_VEINS.get(found.name, name)
     is_own = word and found.kind == "lab" and word not in found.name

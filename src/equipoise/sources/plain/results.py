@@ -1,15 +1,21 @@
 """Measurements from a long table, and what long and wide tables have in common."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import ibis
 
 from equipoise.sources.contract import PART, Events
 from equipoise.sources.expressions import later
 from equipoise.sources.names import snake
-from equipoise.sources.plain.cells import Cells, PlainTable
-from equipoise.sources.plain.names import SPECIMEN_COLUMNS, fluid, in_fluid, names_and_units
+from equipoise.sources.plain.cells import SERIAL_DAYS, Cells, PlainTable
+from equipoise.sources.plain.names import (
+    SPECIMEN_COLUMNS,
+    fluid,
+    in_fluid,
+    names_and_units,
+    with_fluid,
+)
 from equipoise.sources.plain.numbers import filled
 from equipoise.sources.plain.states import as_treatments, possible_treatments, state
 from equipoise.sources.settings import SourceSettings
@@ -21,6 +27,7 @@ NO_CONCEPTS = {"stay_id", "patient_id", "admission_id", "id", "row_id", "unit", 
 NO_CONCEPTS |= {"index", "unnamed_0", "index_level_0"}  # row numbers, as pandas saves them
 
 _BOUND_COLUMNS = ("bound", "comparator", "operator")
+_UNIT_COLUMNS = ("units", "uom", "unit_of_measure", "valueuom", "result_unit", "result_units")
 _MAX_NAMES = 10_000
 _FEWEST_MIDNIGHTS = 5
 
@@ -34,11 +41,27 @@ class Results:
     """Columns."""
 
 
+def with_unit_columns(table: PlainTable) -> PlainTable:
+    """`units` and `lactate_uom` under our names, unless they are counts, as `rbc_units` is."""
+    rows, columns = table.rows, set(table.rows.columns)
+    others = {f"{name}_{end}": f"{name}_unit" for name in rows.columns for end in _UNIT_COLUMNS[:2]}
+    others |= dict.fromkeys(_UNIT_COLUMNS if "concept" in columns else (), "unit")
+    renamed = {
+        ours: theirs
+        for theirs, ours in others.items()
+        if theirs in columns
+        and ours not in columns
+        and rows[theirs].cast("string").re_search("/|^[A-Za-z°%]").mean().fill_null(0).execute()
+        > 0.5
+    }
+    return replace(table, rows=rows.rename(renamed)) if renamed else table
+
+
 def read_long(table: PlainTable, settings: SourceSettings) -> Results:
     rows, cells = table.rows, table.read(TIMES, ["value"], are_results=True)
-    specimen, limit = table.present(*SPECIMEN_COLUMNS)[:1], table.present(*_BOUND_COLUMNS)[:1]
+    specimen, limit = table.present(*SPECIMEN_COLUMNS), table.present(*_BOUND_COLUMNS)[:1]
     written = rows.concept.cast("string")
-    word = fluid(rows[specimen[0]]) if specimen else ibis.literal("")
+    word = fluid([rows[name] for name in specimen])
     found = rows.select(name=written, word=word).distinct().limit(_MAX_NAMES).to_pandas().dropna()
     own = own_names(settings)
     names, units = names_and_units(set(found["name"]), own, table.settings.concept_units)
@@ -57,7 +80,7 @@ def read_long(table: PlainTable, settings: SourceSettings) -> Results:
         states = rows.select("stay_id", time=times["time"], concept=written, value=value, unit=unit)
         states = states.filter(states.concept.isin(possible))
         treatments, given = as_treatments(table.name, states, settings)
-    code = (word == "").ifelse(written, written + "|" + word) if specimen else written
+    code = with_fluid(written, word) if specimen else written
     for name, where in found[found["word"] != ""].to_numpy():
         names[f"{name}|{where}"] = in_fluid(names.get(name, own.get(snake(name), name)), where)
     results = rows.select("stay_id", **times, **read, concept=code, unit=unit, name=written)
@@ -88,10 +111,15 @@ def result_times(cells: Cells, concept: ibis.Value | None = None) -> dict[str, i
 def _is_dated(cells: Cells, name: str, concept: ibis.Value | None) -> ibis.Value | None:
     """Typed files store a date as its midnight, which shows if a concept has no other time."""
     rows, column = cells.table.rows, cells.timestamps.get(name)
-    if column is None or not column.has_clock:
-        return column and ibis.literal(True)
     cell, tests = rows[name], []
-    if cell.type().is_string():
+    if column is None:
+        if cells.table.settings.time_unit != "days":
+            return None
+        days = cells.numbers.values(rows, name)
+        at_midnight = (days == days.floor()) & days.between(*SERIAL_DAYS)
+    elif not column.has_clock:
+        return ibis.literal(True)
+    elif cell.type().is_string():
         at_midnight = is_midnight(cell)
         tests += [is_date(cell)] * column.has_dates
     else:

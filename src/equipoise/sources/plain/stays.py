@@ -4,13 +4,12 @@ import ibis
 
 from equipoise.errors import InputError
 from equipoise.sources.contract import PART, Events
-from equipoise.sources.plain.cells import Cells, PlainTable
+from equipoise.sources.plain.cells import SERIAL_DAYS, Cells, PlainTable
 from equipoise.sources.plain.numbers import filled
 
 _IDS = ("patient_id", "stay_id", "admission_id")
 _TIMES = ("admitted", "discharged", "death_time", "comfort_care")
 _LABELS = ("sex", "died", "setting", "records_infusions", "hospital", "period")
-_SERIAL_DAYS = (29_000, 60_000)  # a spreadsheet's numbers for the years 1979 to 2064
 _TOO_MANY_HOURS = 19_000_000  # 2,000 years: seconds since 1970, or dates written as 20200304
 _NEARLY_ALL = 0.95
 _ROUNDED_ID = "^[0-9][.,][0-9]+[eE][+][0-9]+$"
@@ -82,7 +81,7 @@ def _refuse_misreadings(stays: ibis.Table, table: PlainTable) -> None:
             "milliseconds or hours; for 20200304, set data_engineering.plain.date_order to "
             "year_first."
         )
-        is_serial = (first >= _SERIAL_DAYS[0]) & (last <= _SERIAL_DAYS[1])
+        is_serial = (first >= SERIAL_DAYS[0]) & (last <= SERIAL_DAYS[1])
         tests[problem] = is_serial | (last >= _TOO_MANY_HOURS)
     if "comfort_care" in stays.columns and stays.comfort_care.type().is_numeric():
         problem = "column comfort_care: it must hold the time of the order, not 0 or 1."

@@ -9,7 +9,13 @@ from equipoise.errors import InputError
 from equipoise.sources.contract import PART, Events
 from equipoise.sources.dictionary import concept
 from equipoise.sources.plain.cells import Cells, PlainTable
-from equipoise.sources.plain.names import names_and_units
+from equipoise.sources.plain.names import (
+    SPECIMEN_COLUMNS,
+    fluid,
+    in_fluid,
+    names_and_units,
+    with_fluid,
+)
 from equipoise.sources.plain.numbers import MISSING, filled, in_batches
 from equipoise.sources.plain.results import (
     COLUMN_ADVICE,
@@ -37,10 +43,16 @@ def read_wide(table: PlainTable, settings: SourceSettings) -> Results:
     cells = table.read(TIMES, known, others, are_results=True)
     times, in_rows = result_times(cells), _units_in_rows(table, meant)
     each_part = {name: by_part for name, by_part in in_rows.items() if name not in units}
+    specimens = [
+        name for name in table.present(*SPECIMEN_COLUMNS) if not _holds_numbers(cells, name)
+    ]
+    word = fluid([rows[name] for name in specimens])
+    fluids = set(rows.select(word=word).distinct().word.to_list()) - {""} if specimens else set()
+    names |= {f"{name}|{one}": in_fluid(meant[name], one) for name in columns for one in fluids}
 
     def stacked(batch: Sequence[str], are_states: bool = False) -> ibis.Table:
         beside = table.present(PART, "unit", *(f"{name}_unit" for name in batch))
-        narrow = rows.select("stay_id", *batch, *beside, **times)
+        narrow = rows.select("stay_id", *batch, *beside, **times, _fluid=word)
         parts = []
         for name in batch:
             read = cells.numbers.result(narrow, name)
@@ -49,10 +61,11 @@ def read_wide(table: PlainTable, settings: SourceSettings) -> Results:
             is_filled = _is_filled(cells, narrow, name)
             if name in in_rows:  # the row of units is a part of the header
                 is_filled &= ~(_has_no_stay(narrow) & read["value"].isnull())
+            code = ibis.literal(name)
             part = narrow.select(
                 *("stay_id", *times),
                 **dict.fromkeys(("bound", "suffix"), ibis.null("string")) | read,
-                concept=ibis.literal(name),
+                concept=with_fluid(code, narrow["_fluid"]) if fluids and not are_states else code,
                 unit=_unit(narrow, name, units.get(name), each_part.get(name, {})),
                 is_filled=is_filled,
             )
@@ -64,7 +77,7 @@ def read_wide(table: PlainTable, settings: SourceSettings) -> Results:
     for batch in in_batches(possible):
         events, found = as_treatments(table.name, stacked(batch, True), settings, are_cells=True)
         treatments, given = treatments + events, given + found
-    columns = [name for name in columns if name not in given]
+    columns = [name for name in columns if name not in (*given, *specimens)]
     used = [name for name in columns if name in known or _holds_numbers(cells, name)]
     unused = [name for name in columns if name not in used]
     is_unlikely = (unused and not known) or (table.present("unit") and len(used) > 1)

@@ -13,7 +13,7 @@ from equipoise.sources.names import snake
 from equipoise.sources.plain.cells import Cells, PlainTable, refuse_mixed_zones
 from equipoise.sources.plain.numbers import filled
 from equipoise.sources.plain.outcomes import IDS, with_outcomes
-from equipoise.sources.plain.results import COLUMN_ADVICE, Results, read_long
+from equipoise.sources.plain.results import COLUMN_ADVICE, Results, read_long, with_unit_columns
 from equipoise.sources.plain.settings import OwnTable, Role
 from equipoise.sources.plain.stays import lost_cells, read_stays
 from equipoise.sources.plain.wide import read_wide
@@ -27,10 +27,6 @@ _REQUIRED: dict[Role, Sequence[str]] = {
     "diagnoses": ("stay_id", "code", "icd_version"),
     "procedures": ("stay_id", "code", "icd_version"),
     "outcomes": (),
-}
-_MAY_REPEAT: dict[Role, Callable[[ibis.Table], ibis.Value]] = {
-    "measurements": lambda rows: rows.stay_id.isnull(),  # each part's row of units
-    "treatments": lambda rows: has_only_date(rows.start),
 }
 
 
@@ -48,6 +44,13 @@ def _own_tables(settings: SourceSettings) -> dict[str, tuple[Role, OwnTable]]:
 
 
 def _specs(settings: SourceSettings) -> list[TableSpec]:
+    in_days = any(
+        one.time_unit == "days" for one in (settings.plain, *settings.plain.files.values())
+    )
+    may_repeat: dict[Role, Callable[[ibis.Table], ibis.Value]] = {
+        "measurements": lambda rows: rows.stay_id.isnull(),  # each part's row of units
+        "treatments": lambda rows: has_only_date(rows.start, in_days=in_days),
+    }
     return [
         TableSpec(
             name,
@@ -58,7 +61,7 @@ def _specs(settings: SourceSettings) -> list[TableSpec]:
             renamed={theirs: snake(ours) for theirs, ours in own.columns.items()}
             | dict.fromkeys(own.ignored_columns, ""),
             stands_for=[role, *["treatments"] * (role == "measurements")],
-            may_repeat=_MAY_REPEAT.get(role),
+            may_repeat=may_repeat.get(role),
             advice=COLUMN_ADVICE,
         )
         for name, (role, own) in _own_tables(settings).items()
@@ -151,6 +154,7 @@ def _results(table: PlainTable, settings: SourceSettings) -> Results:
     if len(long) == 1:
         missing = "value" if long == ["concept"] else "concept"
         raise InputError(f"{table.origin} has no column {missing}. {COLUMN_ADVICE}")
+    table = with_unit_columns(table)
     return read_long(table, settings) if long else read_wide(table, settings)
 
 

@@ -12,7 +12,7 @@ mmHg: {torr: 1, kPa: 7.50062}
    °F: &fahrenheit [0.5555555555555556, -17.77777777777778], Fahrenheit: *fahrenheit}
 kg: {kilograms: 1, g: 0.001, lb: 0.45359237, lbs: 0.45359237, lb_av: 0.45359237, pounds: 0.45359237, oz: 0.028349523}
 cm: {m: 100, in: 2.54, inch: 2.54, inches: 2.54, in_i: 2.54, in_us: 2.54}
-mL: {cc: 1, L: 1000, dL: 100}
+mL: {cc: 1, L: 1000, dL: 100, cL: 10}
 s: {sec: 1, secs: 1, second: 1, seconds: 1}
 mmol/L: {mM: 1, µmol/L: 0.001}
 mg/dL: {mg%: 1, mg/100mL: 1, mg/L: 0.1, g/L: 100, g/dL: 1000}
