@@ -87,6 +87,17 @@ def test_a_spreadsheets_whole_days_are_dates(tmp_path):
     assert (delays, found.treatments.count().execute()) == ({"lactate": 0, "wbc": 24}, 2)
 
 
+@pytest.mark.parametrize(
+    ("hours", "delay"),
+    [([3.5, 9.5, 15.5, 21.5], 0), ([1.2, 7.9, 15.5], 24), ([3.5, 15.5, 15.5, 15.5], 24)],
+)
+def test_midnight_in_a_workbook_is_a_date_unless_other_hours_are_as_usual(tmp_path, hours, delay):
+    rows = [["01", at(hour), 80 + n] for n, hour in enumerate(hours)]
+    content = tables() | {"measurements": [["stay_id", "time", "HR"], *rows]}
+    workbook(tmp_path / "export.xlsx", **content)
+    assert {known - time for _, time, known, _ in results(read(tmp_path))} == {0, delay}
+
+
 def test_a_damaged_workbook_is_named(tmp_path):
     (write(tmp_path) / "stays.csv").rename(tmp_path / "stays.xlsx")
     with pytest.raises(InputError, match=r"stays\.xlsx cannot be read"):

@@ -1,6 +1,7 @@
 """Workbooks, and the files of SAS, Stata and SPSS, written out as CSV and then read like it."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -42,14 +43,17 @@ def write_as_csv(file: Path, sheet: str | None, target: Path) -> None:
 
 
 def _sheet(file: Path, name: str) -> Iterable[Sequence[Any]]:
-    """A workbook stores a date as its midnight. Among times of day, that is what it is."""
+    """A workbook stores a date as its midnight. It is a time of day if other hours are as usual."""
     with CalamineWorkbook.from_path(file) as book:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     timed = {at for row in rows for at, cell in enumerate(row) if isinstance(cell, datetime)}
-    for row in rows:
-        for at in timed:
-            if type(row[at]) is date:
+    for at in timed:
+        clocks = (row[at].time() for row in rows if isinstance(row[at], datetime))
+        hours = Counter(clock for clock in clocks if clock == time(clock.hour))
+        midnights = [row for row in rows if type(row[at]) is date]
+        if len(midnights) <= 2 * max(hours.values(), default=0):
+            for row in midnights:
                 row[at] = datetime.combine(row[at], time())
     return rows
 

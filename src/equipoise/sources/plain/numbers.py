@@ -58,6 +58,12 @@ class Numbers:
         """Whether a cast reads every cell, which is several times faster than a pattern."""
         return bool(self.counts.at[name, "bare"] == self.counts.at[name, "written"])
 
+    def style(self, name: str) -> tuple[bool, bool] | None:
+        """Equal for columns that the same expression reads."""
+        if name not in self.counts.index:
+            return None
+        return self.is_bare(name), bool(self.counts.at[name, "ornate"])
+
     def text(self, rows: ibis.Table, name: str) -> ibis.Value:
         """The column, with its numbers respelt as `1234.5` or `<0.01`. Other text stays."""
         if name not in self.counts.index or self.is_bare(name):

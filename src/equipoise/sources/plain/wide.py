@@ -51,22 +51,35 @@ def read_wide(table: PlainTable, settings: SourceSettings) -> Results:
     names |= {f"{name}|{one}": in_fluid(meant[name], one) for name in columns for one in fluids}
 
     def stacked(batch: Sequence[str], are_states: bool = False) -> ibis.Table:
+        """Columns that are written alike are stacked first, so that one expression reads them."""
         beside = table.present(PART, "unit", *(f"{name}_unit" for name in batch))
         narrow = rows.select("stay_id", *batch, *beside, **times, _fluid=word)
-        parts = []
+        alike: dict[object, list[str]] = {}
         for name in batch:
-            read = cells.numbers.result(narrow, name)
+            kind = narrow[name].type(), cells.numbers.style(name), name in in_rows
+            alike.setdefault(kind, []).append(name)
+        parts = []
+        for first, *rest in alike.values():
+            stack = ibis.union(
+                *(
+                    narrow.select(
+                        *("stay_id", *times, "_fluid", narrow[name].name(first)),
+                        _name=ibis.literal(name),
+                        unit=_unit(narrow, name, units.get(name), each_part.get(name, {})),
+                    )
+                    for name in (first, *rest)
+                )
+            )
+            read, code = cells.numbers.result(stack, first), stack["_name"]
             if are_states:
-                read = {"value": state(narrow[name], read["value"])}
-            is_filled = _is_filled(cells, narrow, name)
-            if name in in_rows:  # the row of units is a part of the header
-                is_filled &= ~(_has_no_stay(narrow) & read["value"].isnull())
-            code = ibis.literal(name)
-            part = narrow.select(
-                *("stay_id", *times),
+                read = {"value": state(stack[first], read["value"])}
+            is_filled = _is_filled(cells, stack, first)
+            if first in in_rows:  # the row of units is a part of the header
+                is_filled &= ~(_has_no_stay(stack) & read["value"].isnull())
+            part = stack.select(
+                *("stay_id", *times, "unit"),
                 **dict.fromkeys(("bound", "suffix"), ibis.null("string")) | read,
-                concept=with_fluid(code, narrow["_fluid"]) if fluids and not are_states else code,
-                unit=_unit(narrow, name, units.get(name), each_part.get(name, {})),
+                concept=with_fluid(code, stack["_fluid"]) if fluids and not are_states else code,
                 is_filled=is_filled,
             )
             parts.append(part.filter(part.is_filled).drop("is_filled"))
