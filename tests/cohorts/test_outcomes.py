@@ -99,3 +99,16 @@ def test_a_frequent_label_that_cannot_be_read_stops_the_run():
     rows = pd.DataFrame({"site": "a", "cured": ["yes", "no", "partly"] * 9})
     with pytest.raises(InputError, match=r"'cured'.*'partly'"):
         column_outcome(rows, "cured", "outcome")
+
+
+def test_missing_outcomes_do_not_raise_the_rate_of_readmission(tmp_path):
+    first = [(n, f"{n}a", 0, 48, 0 if n % 2 else None) for n in range(100)]
+    again = [(n, f"{n}b", 200, 248, 0) for n in range(10)]
+    tables = {
+        "stays": table(
+            "patient_id stay_id admitted discharged died", first + again, age=60, sex="F"
+        ),
+        "treatments": table("stay_id treatment start", []),
+    }
+    rows = Result(write(tmp_path, tables)).tables["admissions"]
+    assert readmitted(rows[rows["admission_id"].str.endswith("a")], rows, 30).mean() == 0.1

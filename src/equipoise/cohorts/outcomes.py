@@ -10,6 +10,7 @@ from equipoise.errors import InputError
 from equipoise.sources.answers import ticked, yes_or_no
 
 _NEARLY_ALL = 0.95
+_MANY = 20
 
 
 def died_in_hospital(rows: pd.DataFrame) -> pd.Series:
@@ -57,14 +58,17 @@ def readmitted(rows: pd.DataFrame, admissions: pd.DataFrame, days: float) -> pd.
     """1 for another hospital spell at most `days` after this one's end: a transfer is none.
 
     It is unknown for the dead, for those who may not have left alive, and at a site without dates.
-    Counting there only the patients with one admission would give a rate of 0.
+    Counting there only the patients with one admission would give a rate of 0. Where many outcomes
+    are missing, those patients all count: otherwise only the ones who came back would.
     """
     spells = admissions.groupby(_spells(admissions)).agg(
         patient=("patient", "first"), admitted=("admitted", "min"), left=("discharged", "max")
     )
     spells = spells.sort_values("admitted")
     gap = _spells(rows).map(spells.groupby("patient")["admitted"].shift(-1) - spells["left"])
-    is_recorded = rows["site"].isin(admissions.loc[admissions["died"].notna(), "site"])
+    missing = admissions["died"].isna().groupby(admissions["site"]).agg(["sum", "mean"])
+    is_patchy = (missing["sum"] >= _MANY) & (missing["mean"] > 1 - _NEARLY_ALL)
+    is_recorded = rows["site"].isin(missing.index[~is_patchy & (missing["mean"] < 1)])
     may_be_there = (is_recorded & rows["died"].isna()) | rows.get("still_admitted", False)
     known = ~died_in_hospital(rows) & (gap.notna() | ~may_be_there) & rows.get("dated", True)
     return (gap <= days * 24).astype(float).where(known)
