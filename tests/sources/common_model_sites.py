@@ -324,8 +324,12 @@ def plain():
             [("p", "01", at(0), at(40), "> 89", "F", "21,5"), ("q", "1", at(3), at(9), "50", "M", "30")],
         ),
         "measurements": table(
-            "stay_id time heart_rate temp_f lactate",
-            [("01", str(at(1)), 80, 98.6, "<0,5"), ("01", str(at(2)), None, 100.4, "NA"), ("1", str(at(4)), 70)],
+            "stay_id time heart_rate temp_f lactate glucose glucose_units specimen",
+            [
+                ("01", str(at(1)), 80, 98.6, "<0,5", "20,5 H", "mmol/L", "serum"),
+                ("01", str(at(2)), None, 100.4, "NA", "H 30", None, "UR"),
+                ("1", str(at(4)), 70),
+            ],
         ),
         "treatments": table("stay_id treatment start end", [("01", "Levophed", at(7), at(9))]),
     }  # fmt: skip

@@ -224,3 +224,9 @@ def test_the_common_models_own_units_for_a_ratio_and_for_red_cells(tmp_path):
     tables["measurement"] = _added(tables["measurement"], **inr)
     assert Result(native_sites.write(tmp_path, tables)).values("inr") == [1.4]
     assert concept("rbc").conversion("cells/ul").factor * 4_500_000 == pytest.approx(4.5)
+
+
+def test_a_new_name_that_resembles_ours_is_no_slip(tmp_path):
+    own = {"IBIL": "bilirubin_indirect"}
+    found = read(site(tmp_path, [("IBIL", 2, None)]), concept_names=own)
+    assert values(found) == {"bilirubin_indirect": [2]}

@@ -246,6 +246,7 @@ def test_a_utf_8_file_is_not_garbled_by_another_files_encoding(tmp_path, clean):
         (["ok", '"see note', "", "", ""], 3),
         (['"see note', 'height 5"', "ok"], 2),
         (["ok", "ok", '"open', "last"], 4),
+        (['"Plan:\n1, rest, fluids, review\n2, home"', "ok"], None),
         (['"Seen,\nwell, calm, awake, fed"', 'a 5" tube', "ok"], None),
     ],
 )
@@ -259,6 +260,18 @@ def test_a_stray_quotation_mark_loses_no_row(tmp_path, comments, line):
     else:
         with pytest.raises(InputError, match=rf"treatments\.csv, line {line} has a quotation mark"):
             read(tmp_path)
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("between", [0, 2])
+def test_two_stray_marks_in_any_column_join_no_rows(tmp_path, place, between):
+    rows = [["treatment", "stay_id", "start"]]
+    rows += [[name, "01", str(at(1))] for name in ("heparin", *["insulin"] * between, "propofol")]
+    for row, note in zip(rows, ("note", '"odd', *["ok"] * between, 'long"'), strict=True):
+        row.insert(place, note)
+    (write(tmp_path) / "treatments.csv").write_text("\n".join(map(",".join, rows)))
+    with pytest.raises(InputError, match="line 2 has a quotation mark"):
+        read(tmp_path)
 
 
 def test_a_failed_write_is_not_blamed_on_the_input(tmp_path):

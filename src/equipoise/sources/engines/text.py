@@ -146,7 +146,7 @@ class TextFile:
 
     def _refuse_swallowed_rows(self, batch: pa.RecordBatch, earlier: int) -> None:
         """After a stray quotation mark, the following rows pass for the lines of one cell."""
-        for column in batch.columns:
+        for place, column in enumerate(batch.columns):
             text = column.buffers()[2] if len(column.buffers()) > 2 else None
             if not text or (b"\n" not in (raw := text.to_pybytes()) and b"\r" not in raw):
                 continue
@@ -154,24 +154,19 @@ class TextFile:
             marks = pc.count_substring(cells, self.layout.delimiter)
             is_long = pc.greater_equal(marks, batch.num_columns - 1)
             for row in pc.indices_nonzero(is_long).to_pylist():
-                if self._holds_rows(cells[row].as_py(), batch.columns[0][row].as_py()):
+                if self._holds_rows(cells[row].as_py(), place):
                     line = self.layout.skip_rows + earlier + row + 2
                     raise InputError(
                         f"{self.origin}, line {line:,} has a quotation mark that is never closed "
                         "in its row, so the rows after it would be lost. Remove the mark."
                     )
 
-    def _holds_rows(self, cell: bytes, first_cell: object) -> bool:
-        """Whether later lines are as wide as a row, or begin as this row does. Prose does not."""
-
-        def shape(text: object) -> str:
-            text = text.decode("latin-1") if isinstance(text, bytes) else str(text)
-            return re.sub(r"\S*\d\S*", "9", text.strip())
-
-        lines = [line.split(self.layout.delimiter.encode()) for line in cell.splitlines()[1:]]
-        whole = sum(len(line) == len(self.layout.header) for line in lines)
-        starts = {shape(line[0]) for line in lines if len(line) > 1}
-        return whole > (not cell.endswith((b"\n", b"\r"))) or shape(first_cell) in starts
+    def _holds_rows(self, cell: bytes, place: int) -> bool:
+        """Whether its first line ends a row, and a later one is a row or begins one."""
+        mark, width = self.layout.delimiter.encode(), len(self.layout.header) - 1
+        first, *later = (line.count(mark) for line in re.split(b"\r\n?|\n", cell))
+        is_prose = cell.count(mark) == len(re.findall(re.escape(mark) + rb" \S", cell))
+        return not is_prose and first == width - place and (width in later or later[-1:] == [place])
 
     def _explain(self, error: Exception, names: list[str]) -> InputError:
         """Arrow's message quotes the cell, so only its numbers are passed on."""

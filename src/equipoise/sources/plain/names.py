@@ -9,8 +9,8 @@ from equipoise.sources.dictionary import concept
 from equipoise.sources.expressions import trimmed
 from equipoise.sources.names import snake
 
-SPECIMEN_COLUMNS = ("specimen", "specimen_type", "specimen_source", "specimen_name", "material")
-SPECIMEN_COLUMNS += ("fluid", "body_fluid", "sample_type", "sample")
+SPECIMEN_COLUMNS = ["specimen", "specimen_type", "specimen_source", "specimen_name", "material"]
+SPECIMEN_COLUMNS += ["fluid", "body_fluid", "sample_type", "sample"]
 
 _NOT_ARTERIAL_BLOOD = (
     "(urine?|csf|cerebrospinal|liquor|ascites|ascitic|pleura|peritoneal|pericardial|synovial|joint"

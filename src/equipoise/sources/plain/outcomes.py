@@ -28,7 +28,10 @@ def with_outcomes(
     kept, everything = int(matched.count().execute()), int(theirs.count().execute())
     once = matched.distinct()
     if repeats := int((once.count() - once["_key"].nunique()).execute()):
-        raise InputError(f"{outcomes.origin}: {repeats:,} rows repeat a {key} with other contents.")
+        raise InputError(
+            f"{outcomes.origin}: {repeats:,} rows repeat a {key} with other contents. Give each "
+            "outcome a column, or leave the table out by beginning its name with _."
+        )
     joined = ours.left_join(once, "_key").select(*stays.rows.columns, *added)
     if key == "patient_id" and "died" in added:
         _refuse_unless_one_admission(joined, outcomes.origin)

@@ -44,9 +44,8 @@ def _own_tables(settings: SourceSettings) -> dict[str, tuple[Role, OwnTable]]:
 
 
 def _specs(settings: SourceSettings) -> list[TableSpec]:
-    in_days = any(
-        one.time_unit == "days" for one in (settings.plain, *settings.plain.files.values())
-    )
+    plain = settings.plain
+    in_days = "days" in (plain.time_unit, *(own.time_unit for own in plain.files.values()))
     may_repeat: dict[Role, Callable[[ibis.Table], ibis.Value]] = {
         "measurements": lambda rows: rows.stay_id.isnull(),  # each part's row of units
         "treatments": lambda rows: has_only_date(rows.start, in_days=in_days),
