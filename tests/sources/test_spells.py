@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.sources.common_model_sites import meds
 from tests.sources.native_sites import Result, at, mimic_iv, table, write
 
 from equipoise.errors import InputError
@@ -53,6 +54,9 @@ def lives(tmp_path_factory):
         ("still here", "m", 8, None, 0, None),
         ("not recorded", "n", 8, 104, "unknown", None),
         ("seen again", "o1", 8, 104, None, None), ("seen again", "o2", 500, 600, 0, None),
+        ("died on the ward", "q", 8, 104, 1, stamp(300)),
+        ("back in the unit", "r1", 8, 104, 1, stamp(350)), ("back in the unit", "r2", 300, 350, 1, stamp(350)),
+        ("soon back", "s1", 8, 104, 1, None), ("soon back", "s2", 300, 350, 0, None),
         ("a date of discharge", "p", 8, 96, None, stamp(110)),
     ]  # fmt: skip
     stays = [
@@ -74,6 +78,7 @@ def lives(tmp_path_factory):
         ("h1", False, None, 96), ("h2", True, None, 100), ("i2", True, 96, 0), ("j", True, 95, 95),
         ("k", None, 1993, 96), ("l1", True, None, 96), ("m", None, None, 30),
         ("n", None, None, 96), ("o1", False, None, 96), ("p", True, 102, 88),
+        ("q", True, 292, 96), ("r1", True, 342, 96), ("s1", False, None, 96),
     ],
 )  # fmt: skip
 def test_outcomes_worked_on_paper(lives, stay, died, death_time, follow_up):
@@ -83,7 +88,7 @@ def test_outcomes_worked_on_paper(lives, stay, died, death_time, follow_up):
 
 def test_what_was_set_aside_is_counted(lives):
     remarks = [deaths.TOO_EARLY_OR_LATE, deaths.OUTLIVED, deaths.NOT_ALIVE, deaths.NOT_IN_HOSPITAL]
-    assert [lives.count("stays", remark) for remark in remarks] == [2, 3, 1, 1]
+    assert [lives.count("stays", remark) for remark in remarks] == [2, 4, 1, 1]
     assert lives.stays.query("still_admitted").index.tolist() == ["m"]
 
 
@@ -104,15 +109,53 @@ def test_true_deaths_are_found_among_false_ones_and_end_follow_up(tmp_path, seed
     np.testing.assert_array_equal(found, list(truth.values()))
 
 
+def test_a_programs_word_for_no_date_is_a_placeholder(tmp_path):
+    written = ["0000-00-00 00:00:00", "0001-01-01", stamp(50)]
+    stays = [(n, n, stamp(8), stamp(104), None, death) for n, death in enumerate(written)]
+    result = site(tmp_path, stays)
+    assert outcomes(result) == [False, False, True]
+    assert result.count("stays", deaths.TOO_EARLY_OR_LATE) == 2
+
+
+def test_a_placeholder_for_a_drugs_end_is_no_record_of_an_open_stay(tmp_path):
+    ends = ["9999-12-31 00:00:00", "1900-01-01 00:00:00"]
+    tables = {
+        "stays": table(STAYS, [("p", "s", stamp(8)), ("q", "t", stamp(8), stamp(50))], age=60, sex="F"),
+        "treatments": table("stay_id end", zip("st", ends, strict=True), treatment="dopamine", start=stamp(20)),
+    }  # fmt: skip
+    result = Result(write(tmp_path, tables))
+    assert result.stays.at["s", "discharged"] == 12
+    assert result.events("treatments", stay_id="t")["start"].tolist() == [12]
+
+
+@pytest.mark.parametrize(("lists_deaths", "expected"), [(False, None), (True, False)])
+def test_a_discharge_to_nowhere_known_is_survived_only_where_deaths_are_listed(
+    tmp_path, lists_deaths, expected
+):
+    rows = meds()["data"]
+    rows = rows.assign(code=rows["code"].str.replace("//DIED", "//UNK"))
+    is_death = rows["code"] == "MEDS_DEATH"
+    rows.loc[is_death, "time"] = at(900)
+    result = Result(write(tmp_path, {"data": rows[~is_death | lists_deaths]}))
+    assert outcomes(result) == [expected] * 2
+
+
 def test_a_date_is_the_sites_midnight(tmp_path):
     stays = [("p", "s", stamp(8), stamp(104), 1, stamp(48))]
     found = site(tmp_path, stays, plain={"time_zone": "America/New_York"})
     assert found.stays["death_time"].tolist() == [64]
 
 
-def test_deaths_at_home_show_which_hour_of_utc_is_a_date(tmp_path):
-    stays = [(n, n, stamp(8), stamp(104), 0, stamp(24 * (10 + n) + 5)) for n in range(5)]
-    assert site(tmp_path, stays).stays.at["0", "death_time"] == 24 * 11 + 5 - 8
+@pytest.mark.parametrize(("hour", "counts_at"), [(5, 24 + 5), (24 - 1 / 3600, 24)])
+def test_deaths_at_home_show_which_hour_of_utc_is_a_date(tmp_path, hour, counts_at):
+    stays = [(n, n, stamp(8), stamp(104), 0, stamp(24 * (10 + n) + hour)) for n in range(5)]
+    found = site(tmp_path, stays).stays.at["0", "death_time"]
+    assert found == pytest.approx(240 + counts_at - 8, abs=0.01)
+
+
+def test_a_death_belongs_to_one_of_two_named_admissions(tmp_path):
+    stays = [("p", "1", 0, 90, 1, None, "a"), ("p", "2", 300, 350, 1, None, "b")]
+    assert outcomes(site(tmp_path, stays, header=f"{STAYS} admission_id")) == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +166,7 @@ def test_deaths_at_home_show_which_hour_of_utc_is_a_date(tmp_path):
         (["1,0", "0,0", None], [True, False, None]),
         (["N", "N", "N"], [False, False, False]),
         (["1", None, None], [True, False, False]),
+        (["yes", "None", "unknown"], [True, False, None]),
         (["yes", "no", "moved"], [True, False, None]),
     ],
 )

@@ -17,6 +17,8 @@ class UnitSettings(Settings):
     unit: str
     factor: float
     offset: float = 0.0
+    site: str | None = None
+    """The only site at which it holds."""
 
 
 class DatabaseSettings(Settings):
@@ -32,7 +34,7 @@ class Name(Settings):
     """A name that the user added to a setting, and that the dictionary lacks."""
 
     setting: str
-    kind: Literal["concept", "treatment", "attribute", "table", "column", "file"]
+    kind: Literal["concept", "treatment", "attribute", "table", "column", "file", "site"]
     name: str
     table: str = ""
     """The table of a `column`."""

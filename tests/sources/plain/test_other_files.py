@@ -57,6 +57,47 @@ def test_a_csv_file_wins_over_the_workbook_that_it_was_saved_from(tmp_path, clea
     assert_same(read(tmp_path), clean)
 
 
+def test_codebooks_notes_and_results_beside_the_sites_stop_nothing(tmp_path, clean):
+    north = write(tmp_path / "north")
+    (north / "measurements").mkdir()
+    (north / "measurements.csv").rename(north / "measurements/a.csv")
+    sheets = dict.fromkeys(("stays", "treatments", "diagnoses"), (["column", "meaning"],))
+    for file in ("Data dictionary", "docs/v2", "north/codebook", "north/measurements/README"):
+        workbook(tmp_path / f"{file}.xlsx", **sheets)
+    for folder in ("notes", "results 2024/first", "run/03_primary", "archive/north"):
+        write(tmp_path / folder, {"a": [["x"]], "b": [["x"]]} if folder == "notes" else None)
+    assert_same(read(tmp_path), clean)
+
+
+def test_exports_that_were_joined_end_to_end_count_once(tmp_path, clean):
+    found = read(write(tmp_path, edit=lambda text: f"\ufeff{text}" * 2))
+    assert_same(found, clean)
+    assert set(found.row_counts.query("dropped")["reason"]) == {"exact copy of another row"}
+
+
+def test_a_spreadsheets_whole_days_are_dates(tmp_path):
+    labs = [[1, 44269, "wbc", 7 + n] for n in range(5)] + [[1, 44269.5, "lactate", 2]]
+    content = {
+        "stays": [STAY, [1, 1, 44268.25, 44272, 60, "F"]],
+        "measurements": [["stay_id", "time", "concept", "value"], *labs],
+        "treatments": [["stay_id", "treatment", "start"], *[[1, "vancomycin", 44269]] * 2],
+    }
+    found = read(write(tmp_path, content), {"time_unit": "days"})
+    delays = {name: known - time for name, time, known, _ in results(found)}
+    assert (delays, found.treatments.count().execute()) == ({"lactate": 0, "wbc": 24}, 2)
+
+
+@pytest.mark.parametrize(
+    ("hours", "delay"),
+    [([3.5, 9.5, 15.5, 21.5], 0), ([1.2, 7.9, 15.5], 24), ([3.5, 15.5, 15.5, 15.5], 24)],
+)
+def test_midnight_in_a_workbook_is_a_date_unless_other_hours_are_as_usual(tmp_path, hours, delay):
+    rows = [["01", at(hour), 80 + n] for n, hour in enumerate(hours)]
+    content = tables() | {"measurements": [["stay_id", "time", "HR"], *rows]}
+    workbook(tmp_path / "export.xlsx", **content)
+    assert {known - time for _, time, known, _ in results(read(tmp_path))} == {0, delay}
+
+
 def test_a_damaged_workbook_is_named(tmp_path):
     (write(tmp_path) / "stays.csv").rename(tmp_path / "stays.xlsx")
     with pytest.raises(InputError, match=r"stays\.xlsx cannot be read"):
@@ -205,6 +246,7 @@ def test_a_utf_8_file_is_not_garbled_by_another_files_encoding(tmp_path, clean):
         (["ok", '"see note', "", "", ""], 3),
         (['"see note', 'height 5"', "ok"], 2),
         (["ok", "ok", '"open', "last"], 4),
+        (['"Plan:\n1, rest, fluids, review\n2, home"', "ok"], None),
         (['"Seen,\nwell, calm, awake, fed"', 'a 5" tube', "ok"], None),
     ],
 )
@@ -218,6 +260,18 @@ def test_a_stray_quotation_mark_loses_no_row(tmp_path, comments, line):
     else:
         with pytest.raises(InputError, match=rf"treatments\.csv, line {line} has a quotation mark"):
             read(tmp_path)
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("between", [0, 2])
+def test_two_stray_marks_in_any_column_join_no_rows(tmp_path, place, between):
+    rows = [["treatment", "stay_id", "start"]]
+    rows += [[name, "01", str(at(1))] for name in ("heparin", *["insulin"] * between, "propofol")]
+    for row, note in zip(rows, ("note", '"odd', *["ok"] * between, 'long"'), strict=True):
+        row.insert(place, note)
+    (write(tmp_path) / "treatments.csv").write_text("\n".join(map(",".join, rows)))
+    with pytest.raises(InputError, match="line 2 has a quotation mark"):
+        read(tmp_path)
 
 
 def test_a_failed_write_is_not_blamed_on_the_input(tmp_path):

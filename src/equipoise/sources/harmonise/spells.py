@@ -9,6 +9,7 @@ import pandas as pd
 
 from equipoise.sources.contract import Records
 from equipoise.sources.harmonise.deaths import died_in_spell, times_of_death
+from equipoise.sources.harmonise.stay_rows import PLACEHOLDER_HOURS
 from equipoise.sources.harmonise.stays import OF_SPELL, Population
 from equipoise.sources.harmonise.workspace import Workspace, scan
 
@@ -31,7 +32,8 @@ def settle(
             SELECT admission, stay, max(time) AS time FROM (
                 SELECT admission, stay, time FROM {scan(measurements)} WHERE reason IS NULL
                 UNION ALL
-                SELECT admission, stay, CASE WHEN kind = 'given' THEN "end" ELSE start END
+                SELECT admission, stay, if(
+                    kind = 'given' AND "end" < start + {PLACEHOLDER_HOURS}, "end", start)
                 FROM {scan(treatments)} WHERE reason IS NULL AND is_far IS NOT TRUE)
             GROUP BY ALL""").to_pandas()
         stays = _ended(stays, "stay", last)
@@ -47,7 +49,8 @@ def settle(
     remark = partial(workspace.tally.remark, table)
     rows["death_time"] = times_of_death(rows, deaths.assign(life=deaths[life]), remark)
     lists_all = len(deaths) > 0 and (records.deaths is not None or rows["died"].isna().all())
-    rows["died"] = died_in_spell(rows, bool(lists_all), remark)
+    are_stays = "admission_id" not in records.stays.columns
+    rows["died"] = died_in_spell(rows, bool(lists_all), are_stays, remark)
     is_last = rows["spell"] == rows.groupby("life")["spell"].transform("max")
     is_open = (rows["_open"] | rows["_endless"]).groupby(rows["spell"]).transform("any")
     rows["still_admitted"] = is_open & is_last & rows["died"].isna()

@@ -14,9 +14,10 @@ from equipoise.sources.dictionary import concept
 from equipoise.sources.drugs import Drug
 from equipoise.sources.engines.failures import reading
 from equipoise.sources.harmonise.cells import as_stored, finite, text
-from equipoise.sources.harmonise.holding import STOP, held, store_spells
+from equipoise.sources.harmonise.holding import PUSH, STOP, held, store_spells
 from equipoise.sources.harmonise.links import Linker
 from equipoise.sources.harmonise.measurements import beside, distinct_rows
+from equipoise.sources.harmonise.stay_rows import PLACEHOLDER_HOURS
 from equipoise.sources.harmonise.tally import ADVICE, Fault
 from equipoise.sources.harmonise.workspace import Workspace, scan
 from equipoise.sources.names import snake, vocabulary
@@ -25,10 +26,10 @@ from equipoise.sources.support import SUPPORT_CLASS, support_named
 
 OTHER_CLASS = "a kind of drug that is not read from this table"
 NOT_GIVEN = "not given"
-PUSH = "a push, not an infusion"
 ODD_RATE = "kept without an equivalent, since the rate does not fit its unit"
 
 _PUSH_HOURS = 5.5 / 60
+_ONE_MINUTE = 1.5 / 60  # hours; how long systems that need an end let a push last
 _INFUSED = ("vasopressor", "inotrope")
 _LOOKUP = pa.schema(
     dict.fromkeys(("name", "treatment_class", "way", "common_unit", "verdict", "act"), pa.string())
@@ -184,13 +185,13 @@ def _converted(linked: str) -> str:
         SELECT admission, stay, name AS treatment, treatment_class,
             CASE WHEN is_order THEN 'ordered' WHEN act <> 'withheld' THEN 'given' END AS kind,
             time AS start,
-            coalesce(until, time) AS "end",
+            coalesce(ends, time) AS "end",
             CASE WHEN NOT is_mixed THEN nullif(dose, 0) END AS dose, common_unit AS unit,
             way AS route,
             CASE WHEN rate BETWEEN lowest AND highest AND NOT is_mixed THEN rate * equivalent END
                 AS norepinephrine_rate,
             has_dose AND dose IS NULL AS lost_dose, rate NOT BETWEEN lowest AND highest AS odd_rate,
-            is_far, is_extra, line, begins, is_rate,
+            is_far, is_extra, line, begins, is_rate, is_brief,
             hours = 0 AND NOT is_order AND (is_rate OR may_be_state) AS may_hold,
             CASE WHEN reason IS NOT NULL THEN reason
                 WHEN verdict IS NOT NULL THEN verdict
@@ -201,11 +202,15 @@ def _converted(linked: str) -> str:
                 WHEN act IS NULL THEN '{Fault.UNKNOWN_KIND}'
                 WHEN says_push AND (is_order OR hours <= {_PUSH_HOURS}) THEN '{PUSH}'
                 WHEN dose <= largest_push AND hours <= {_PUSH_HOURS} AND NOT is_order THEN '{PUSH}'
+                WHEN is_brief AND hours > 0 THEN '{PUSH}'
             END AS reason
         FROM (
             SELECT linked.*, spellings.* EXCLUDE (code, route, unit, kind),
-                written * factor AS dose, coalesce(until - time, 0) AS hours,
+                CASE WHEN until > time - {PLACEHOLDER_HOURS} THEN until END AS ends,
+                written * factor AS dose, coalesce(ends - time, 0) AS hours,
                 act IS NOT DISTINCT FROM 'ordered' AS is_order,
+                treatment_class = 'vasopressor' AND written IS NULL AND NOT is_order
+                    AND ends - time <= {_ONE_MINUTE} AS is_brief,
                 written * factor / CASE WHEN NOT needs_weight THEN 1
                     WHEN weight BETWEEN {lightest} AND {heaviest} THEN weight
                     ELSE first_weight

@@ -9,7 +9,13 @@ from equipoise.errors import InputError
 from equipoise.sources.contract import PART, Events
 from equipoise.sources.dictionary import concept
 from equipoise.sources.plain.cells import Cells, PlainTable
-from equipoise.sources.plain.names import names_and_units
+from equipoise.sources.plain.names import (
+    SPECIMEN_COLUMNS,
+    fluid,
+    in_fluid,
+    names_and_units,
+    with_fluid,
+)
 from equipoise.sources.plain.numbers import MISSING, filled, in_batches
 from equipoise.sources.plain.results import (
     COLUMN_ADVICE,
@@ -37,23 +43,43 @@ def read_wide(table: PlainTable, settings: SourceSettings) -> Results:
     cells = table.read(TIMES, known, others, are_results=True)
     times, in_rows = result_times(cells), _units_in_rows(table, meant)
     each_part = {name: by_part for name, by_part in in_rows.items() if name not in units}
+    specimens = [
+        name for name in table.present(*SPECIMEN_COLUMNS) if not _holds_numbers(cells, name)
+    ]
+    word = fluid([rows[name] for name in specimens])
+    fluids = set(rows.select(word=word).distinct().word.to_list()) - {""} if specimens else set()
+    names |= {f"{name}|{one}": in_fluid(meant[name], one) for name in columns for one in fluids}
 
     def stacked(batch: Sequence[str], are_states: bool = False) -> ibis.Table:
+        """Columns that are written alike are stacked first, so that one expression reads them."""
         beside = table.present(PART, "unit", *(f"{name}_unit" for name in batch))
-        narrow = rows.select("stay_id", *batch, *beside, **times)
-        parts = []
+        narrow = rows.select("stay_id", *batch, *beside, **times, _fluid=word)
+        alike: dict[object, list[str]] = {}
         for name in batch:
-            read = cells.numbers.result(narrow, name)
+            kind = narrow[name].type(), cells.numbers.style(name), name in in_rows
+            alike.setdefault(kind, []).append(name)
+        parts = []
+        for first, *rest in alike.values():
+            stack = ibis.union(
+                *(
+                    narrow.select(
+                        *("stay_id", *times, "_fluid", narrow[name].name(first)),
+                        _name=ibis.literal(name),
+                        unit=_unit(narrow, name, units.get(name), each_part.get(name, {})),
+                    )
+                    for name in (first, *rest)
+                )
+            )
+            read, code = cells.numbers.result(stack, first), stack["_name"]
             if are_states:
-                read = {"value": state(narrow[name], read["value"])}
-            is_filled = _is_filled(cells, narrow, name)
-            if name in in_rows:  # the row of units is a part of the header
-                is_filled &= ~(_has_no_stay(narrow) & read["value"].isnull())
-            part = narrow.select(
-                *("stay_id", *times),
+                read = {"value": state(stack[first], read["value"])}
+            is_filled = _is_filled(cells, stack, first)
+            if first in in_rows:  # the row of units is a part of the header
+                is_filled &= ~(_has_no_stay(stack) & read["value"].isnull())
+            part = stack.select(
+                *("stay_id", *times, "unit"),
                 **dict.fromkeys(("bound", "suffix"), ibis.null("string")) | read,
-                concept=ibis.literal(name),
-                unit=_unit(narrow, name, units.get(name), each_part.get(name, {})),
+                concept=with_fluid(code, stack["_fluid"]) if fluids and not are_states else code,
                 is_filled=is_filled,
             )
             parts.append(part.filter(part.is_filled).drop("is_filled"))
@@ -64,7 +90,7 @@ def read_wide(table: PlainTable, settings: SourceSettings) -> Results:
     for batch in in_batches(possible):
         events, found = as_treatments(table.name, stacked(batch, True), settings, are_cells=True)
         treatments, given = treatments + events, given + found
-    columns = [name for name in columns if name not in given]
+    columns = [name for name in columns if name not in (*given, *specimens)]
     used = [name for name in columns if name in known or _holds_numbers(cells, name)]
     unused = [name for name in columns if name not in used]
     is_unlikely = (unused and not known) or (table.present("unit") and len(used) > 1)
