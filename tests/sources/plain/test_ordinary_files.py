@@ -126,7 +126,8 @@ def test_an_ambiguous_file_names_the_setting_that_settles_it(
     tmp_path, clean, style, column, setting
 ):
     write(tmp_path, **style)
-    with pytest.raises(InputError, match=rf"stays\.csv.*{column}.*plain\.{next(iter(setting))}"):
+    file = "stays" if column else ""  # files are decoded side by side, and any may fail first
+    with pytest.raises(InputError, match=rf"{file}\.csv.*{column}.*plain\.{next(iter(setting))}"):
         read(tmp_path)
     assert_same(read(tmp_path, setting), clean)
 
