@@ -45,6 +45,7 @@ def study_of(seed, people, admissions, min_count=5):
         "regimen_cohort": replace(cohort, admissions=rows, flow=Flow(rows, "All").table()),
         "patient_variables": [Variable("lab", "Lab", "lab", lab, normal=(4, 6))],
         "admissions": rows,
+        **dict.fromkeys(["treatments", "measurements"]),  # death needs neither
         "site_notes": pd.DataFrame({"site": ["a", "b", "c"]}),
     }
     until = [f"regimen_{name}_section" for name in SECTIONS.split()]
@@ -191,6 +192,7 @@ def test_no_finding_denies_what_was_found_in_a_group_too_small_to_show():
     given = {name: study[name] for name in (*steps, "k_means_curve", "group_labels")} | {
         "regimen_cohort": replace(cohort, admissions=rows),
         "admissions": rows,
+        **dict.fromkeys(["treatments", "measurements"]),  # death needs neither
         "patient_variables": [replace(lab, values=lab.values + 2 * marked)],
     }
     names = ["regimen_prognosis_section", "regimen_factors_section"]
