@@ -51,7 +51,8 @@ def write_treatments(
     workspace = linker.workspace
     workspace.run(f"""
         CREATE OR REPLACE TABLE first_weights AS
-        SELECT admission, arg_min(value, (available, value)) AS first_weight
+        SELECT admission, arg_min(value, (available, value)) AS first_weight,
+            min(available) AS first_weighed
         FROM {scan(measurements)} WHERE concept = 'weight' AND reason IS NULL GROUP BY admission""")
     files = []
     for part in parts:
@@ -82,10 +83,24 @@ def finish_treatments(
     if not parts:
         return files
     store_spells(admissions, stays, workspace)
-    files = [held(file, workspace) for file in files]
+    files = [_from_weighing(held(file, workspace), workspace) for file in files]
     for part, file in zip(parts, files, strict=True):
         _count(part.table, file, workspace)
     return files
+
+
+def _from_weighing(file: Path, workspace: Workspace) -> Path:
+    """A rate has no equivalent until its weight is known, so a row that runs by then is split."""
+    rows, early = scan([file]), "reason IS NULL AND start < weighed AND norepinephrine_rate > 0"
+    if not workspace.rows(f"SELECT 1 FROM {rows} WHERE {early} LIMIT 1"):
+        return file
+    return workspace.write(f"""
+        SELECT * FROM {rows} WHERE ({early}) IS NOT true
+        UNION ALL
+        SELECT * REPLACE (least("end", weighed) AS "end", NULL::DOUBLE AS norepinephrine_rate)
+        FROM {rows} WHERE {early}
+        UNION ALL SELECT * REPLACE (weighed AS start, true AS is_extra)
+        FROM {rows} WHERE {early} AND weighed < "end" """)
 
 
 def named_drugs(written: str, route: str | None, settings: SourceSettings) -> list[Drug]:
@@ -191,6 +206,7 @@ def _converted(linked: str) -> str:
             CASE WHEN rate BETWEEN lowest AND highest AND NOT is_mixed THEN rate * equivalent END
                 AS norepinephrine_rate,
             has_dose AND dose IS NULL AS lost_dose, rate NOT BETWEEN lowest AND highest AS odd_rate,
+            CASE WHEN needs_weight AND NOT has_weight THEN first_weighed END AS weighed,
             is_far, is_extra, line, begins, is_rate, is_brief,
             hours = 0 AND NOT is_order AND (is_rate OR may_be_state) AS may_hold,
             CASE WHEN reason IS NOT NULL THEN reason
@@ -205,14 +221,15 @@ def _converted(linked: str) -> str:
                 WHEN is_brief AND hours > 0 THEN '{PUSH}'
             END AS reason
         FROM (
-            SELECT linked.*, spellings.* EXCLUDE (code, route, unit, kind),
+            SELECT linked.*, spellings.* EXCLUDE (code, route, unit, kind), first_weighed,
                 CASE WHEN until > time - {PLACEHOLDER_HOURS} THEN until END AS ends,
                 written * factor AS dose, coalesce(ends - time, 0) AS hours,
                 act IS NOT DISTINCT FROM 'ordered' AS is_order,
                 treatment_class = 'vasopressor' AND written IS NULL AND NOT is_order
                     AND ends - time <= {_ONE_MINUTE} AS is_brief,
+                coalesce(weight BETWEEN {lightest} AND {heaviest}, false) AS has_weight,
                 written * factor / CASE WHEN NOT needs_weight THEN 1
-                    WHEN weight BETWEEN {lightest} AND {heaviest} THEN weight
+                    WHEN has_weight THEN weight
                     ELSE first_weight
                 END AS rate
             FROM ({linked}) linked LEFT JOIN first_weights USING (admission) JOIN spellings
