@@ -19,6 +19,8 @@ charted:
   gcs: [198]
   weight: [762, 763, 224639, 226512, 226531]
   glucose: [807, 225664] # finger-stick; other charted labs are copies of labevents
+# The chart's copies of arterial gases, for MEDS, where a lab's specimen is not known.
+charted_gases: {pao2: [220224], paco2: [220235], ph: [223830]}
 # `valueuom` is garbled there, so the item decides. All others are in the dictionary's unit.
 charted_units: {678: °F, 223761: °F, 226531: lb}
 code_status: [128, 223758, 228687]

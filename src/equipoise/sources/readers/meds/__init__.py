@@ -32,7 +32,7 @@ _SPEC = TableSpec(
 )
 _DOCUMENTS = {"readme", "license", "sha256sums", "changelog", "simulated"}
 _MIMIC_FOLLOWS_DEATHS = 365  # days
-_NOTE = "MEDS marks neither fluid boluses nor comfort care, nor which blood a gas was measured in."
+_NOTE = "MEDS marks neither fluid boluses nor comfort care, nor which blood a lab’s gas is from."
 
 
 def events_and_codes(source: Source) -> tuple[ibis.Table, CodeMap]:

@@ -31,7 +31,8 @@ def results(events: ibis.Table, codes: CodeMap, settings: SourceSettings) -> Eve
             names[code] = name
             own_name = concept(settings.concept_names.get(name, name))
             is_charted = item.isdecimal() and int(item) >= _FIRST_CHARTED_ITEM
-            if template not in codes.results and own_name.kind == "lab" and not is_charted:
+            is_bedside = is_charted and int(item) not in names_by_id("charted_gases")
+            if template not in codes.results and own_name.kind == "lab" and not is_bedside:
                 delayed.append(code)
             if is_charted:  # whose units are garbled
                 charted.append(code)
@@ -67,10 +68,10 @@ def _unit(parts: Mapping[str, str], is_charted: bool) -> str | None:
 
 @cache
 def _mimic() -> dict[str, str]:
-    """MEDS has no text to say which blood a gas was measured in."""
+    """MEDS has no text to say which blood a gas was measured in, except by the chart's copy."""
     names = names_by_id("charted") | {item: entry[0] for item, entry in items("labs").items()}
     names |= {item: kinds["unknown"] for item, kinds in items("gases").items()}
-    names |= dict.fromkeys(items("urine"), "urine")
+    names |= dict.fromkeys(items("urine"), "urine") | names_by_id("charted_gases")
     return {str(item): name for item, name in names.items()}
 
 
