@@ -50,7 +50,13 @@ def crossing(text: str) -> Crossing | None:
 
 
 def event_label(text: str) -> str:
-    return found.label if (found := crossing(text)) else text
+    return found.label if (found := crossing(text)) else text.replace("_", " ")
+
+
+def recorded_label(text: str) -> str:
+    """What a site must record for the event to be seen."""
+    found = crossing(text)
+    return in_sentence(concept(found.concept).label) if found else event_label(text)
 
 
 def event_records(

@@ -8,10 +8,9 @@ from equipoise.cohorts.flow import Flow
 from equipoise.cohorts.outcomes import died_in_hospital
 from equipoise.cohorts.people import Overlaps, overlaps
 from equipoise.errors import InputError
-from equipoise.features.crossings import crossing, event_records
+from equipoise.features.crossings import event_records, recorded_label
 from equipoise.features.episodes import hours_after
 from equipoise.onset.settings import CohortSettings
-from equipoise.sources.dictionary import concept, in_sentence
 
 _COLUMNS = [
     *("site", "source", "stay", "person", "admitted", "age", "sex", "ethnicity"),
@@ -58,9 +57,7 @@ def select_cohort(
     )
 
     flow, washout = Flow(rows, "All stays"), settings.washout
-    recorded_as = (
-        in_sentence(concept(limit.concept).label) if (limit := crossing(treatment)) else treatment
-    )
+    recorded_as = recorded_label(treatment)
     rows = flow.exclude(~rows["stay"].isin(given.recorded_stays), f"No {recorded_as} records kept")
     rows = flow.exclude(
         ~(rows["age"] >= settings.min_age), f"Younger than {settings.min_age:g}, or age unknown"

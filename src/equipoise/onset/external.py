@@ -59,7 +59,9 @@ def _check_units(model: PortableModel) -> None:
     measured = measured_concepts(model.terms)
     for term in model.terms:
         unit = concept(term.concept).unit
-        if term.kind != "indicator" and term.concept in measured and term.unit != unit:
+        is_as_charted = concept(term.concept).is_derived and not term.unit  # a site's own score
+        is_value = term.kind != "indicator" and term.concept in measured
+        if is_value and term.unit != unit and not is_as_charted:
             raise InputError(
                 f"The model expects {term.concept} in {term.unit!r}, but this version of "
                 f"Equipoise holds it in {unit!r}."

@@ -3,7 +3,7 @@
 from functools import partial
 
 from equipoise.disclosure.summary import Shared
-from equipoise.features.crossings import event_label
+from equipoise.features.crossings import event_label, recorded_label
 from equipoise.onset.settings import CohortSettings
 from equipoise.report.flow_diagram import flow_exhibit
 from equipoise.report.formats import headed
@@ -29,6 +29,7 @@ def cohort_section(
         exhibits.append(table_one_exhibit("table_one", shared["table_one"]))
     values = {
         "treatment": event_label(treatment),
+        "recorded": recorded_label(treatment),
         "settings": settings,
         "small": counts[~counts["modelled"] & bool(shared.facts["counted"])],
         "unrecorded": list(flow.loc[(flow["step"] == 1) & (flow["remaining"] == 0), "site"]),

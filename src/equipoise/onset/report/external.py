@@ -1,6 +1,7 @@
 """What a validating hospital sends back."""
 
 from equipoise.disclosure.summary import Shared
+from equipoise.features.crossings import event_label
 from equipoise.onset.portable import PortableModel
 from equipoise.onset.report.cohort import count_exhibits
 from equipoise.onset.report.habits import habit_exhibits, habit_values
@@ -20,4 +21,5 @@ def external_section(
     exhibits = [*count_exhibits(cohort), *results, *habit_exhibits(shared)]
     samples = shared["samples"].rename(columns={"site": "test_site"})
     values = {"model": model, "quoted": shared["performance"].dropna(subset="auroc").merge(samples)}
+    values["treatment"] = event_label(model.study.treatment)
     return write_section(__name__, context, exhibits, values | habit_values(shared))

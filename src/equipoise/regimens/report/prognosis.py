@@ -73,7 +73,7 @@ def _outcome_name(settings: PrognosisSettings) -> str:
         "readmission": f"readmission within {settings.readmission_days:g} days",
         STAYED: f"stayed on one regimen{salvage}",
         "died": "death in hospital",
-    }.get(settings.outcome, event_label(settings.outcome).replace("_", " "))
+    }.get(settings.outcome, event_label(settings.outcome))
 
 
 def _view(table: pd.DataFrame) -> pd.DataFrame:
