@@ -1,5 +1,7 @@
 """The derived concepts in the studies, none of which gets what it studies back as a predictor."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from click.testing import CliRunner
 
 from equipoise.commands import main
 from equipoise.errors import InputError
+from equipoise.features.crossings import event_label, recorded_label
 from equipoise.parameters import check_parameters, load_parameters
 from equipoise.pipelines import onset_generalization, representation, treatment_variation
 from equipoise.regimens.events import event_outcome
@@ -39,8 +42,11 @@ def onset(treatment, values=SCORES, **others):
     ],
 )
 def test_a_score_loses_the_studied_treatment(treatment, expected):
-    found = onset(treatment, ["SOFA", "aki_stage"])
-    assert found.onset_generalization.features.values == expected
+    states = {"states": {"concepts": ["SOFA", "aki_stage"]}}
+    found = load_parameters(
+        {"representation": states, "decision_regions": {"treatment": treatment}}
+    )
+    assert found.representation.states.concepts == expected
     assert found.data_engineering.derived_concepts == sorted(expected)
     assert check_parameters(found.model_dump()) == found
 
@@ -59,6 +65,11 @@ def test_an_onsets_concept_is_no_feature(limit, dropped):
     values = [*SCORES, "sofa_liver", "creatinine", "map", "map_arterial"]
     features = onset(limit, values).onset_generalization.features
     assert set(values) - {*features.values, *features.past_8_hours} == dropped
+
+
+def test_events_are_named_in_words():
+    assert event_label("invasive_ventilation") == "invasive ventilation"
+    assert recorded_label("aki_stage >= 2") == "AKI stage"
 
 
 def test_nothing_is_derived_by_default_and_only_a_derived_concept_can_be_asked_for():
@@ -112,6 +123,27 @@ def test_a_model_of_a_stage_is_fitted_saved_and_validated(site, tmp_path):
     assert result.exit_code == 0, result.output
     assert pd.read_csv(out / "cohorts.csv")["cases"].item() == 59
     assert pd.read_csv(out / "performance.csv")["auroc"].item() > 0.6
+
+
+@pytest.mark.parametrize("name", ["MechVent", "ventilation"])
+def test_an_earlier_model_of_a_sites_own_score_and_treatment_validates(name, site, tmp_path):
+    own = shutil.copytree(site, tmp_path / "own")
+    rows = pd.read_csv(own / "measurements.csv")
+    rows = rows[["stay_id", "time"]].assign(sofa=rows.pop("platelets") // -20 + 30)
+    rows.to_csv(own / "measurements.csv", index=False)
+    given = pd.DataFrame({"stay_id": range(0, 120, 2), "treatment": name, "start": 20})
+    given.to_csv(own / "treatments.csv", index=False)
+    parameters = onset(name, ["sofa"])
+    data = run_nodes(onset_generalization.create_pipeline(), read(own, parameters), parameters)
+    save_section(sections(data)["onset_models_section"], tmp_path / "models.json")
+    (model,) = tmp_path.glob("models/*combined*.json")
+    assert '"points"' in model.read_text()
+    model.write_text(model.read_text().replace('"points"', '""'))  # as release 0.1.0 wrote it
+    out = tmp_path / "out"
+    result = CliRunner().invoke(main, ["validate", str(model), str(own), "--out", str(out)])
+    assert result.exit_code == 0, result.output
+    assert pd.read_csv(out / "cohorts.csv")["cases"].item() == 60
+    assert pd.read_csv(out / "performance.csv")["auroc"].item() > 0.8
 
 
 def test_the_state_and_the_entry_rule_get_sofa_without_the_vasopressor(site):

@@ -28,8 +28,8 @@ def resolve_scores(values: dict[str, Any]) -> None:
     regimens = values[_REGIMENS]["treatments"]
     studied = {
         **dict.fromkeys(("representation", "decision_regions"), _held(decided, own)),
-        _ONSET: _held([values[_ONSET]["treatment"]], own),
-        _REGIMENS: _held(regimens, own) if regimens else set(held_treatments()),
+        _ONSET: set[str](),  # its predictors are from before the stay's first record
+        _REGIMENS: _held(regimens or ["vasopressor"], own),  # all drugs, but no organ support
     }
     if onset := crossing(values[_ONSET]["treatment"]):
         _drop_from_features(values, onset.concept)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from benchmarks.severity_validation import derived_from, kdigo_hours, kdigo_worst
+from benchmarks.severity_validation import derived, derived_from, kdigo_hours, kdigo_worst
 
 from equipoise.parameters import load_parameters
 from equipoise.sources.dictionary import concepts
@@ -48,6 +48,9 @@ RESULTS = {
     "unaided": [("fio2", 1, 0.8), ("pao2", 1.5, 72), ("platelets", 1, 150, 4)],
     "dosed": [("weight", 5.5, 80), ("map", 0, 70)],
     "dopamine": [("map", 0, 70)],
+    "tube": [("gcs_eye", 1, 1), ("gcs_verbal_tube", 1, 1), ("gcs_motor", 1, 1), ("gcs", 3, 14)],
+    "coma": [("gcs_eye", 1, 1), ("gcs_verbal_none", 1, 1), ("gcs_motor", 1, 1)],
+    "mask": [("fio2", 1, 0.8), ("pao2", 1.5, 72)],
     "sedated": [
         ("gcs", 0, 14),
         ("gcs", 3, 3),
@@ -63,6 +66,8 @@ TREATMENTS = [
     ("shock", "norepinephrine", 4, 5, 0.11, PER_KG),
     ("unaided", "invasive_ventilation", 2, 30),
     ("sedated", "invasive_ventilation", 2, 5),
+    ("coma", "invasive_ventilation", 0, 5),
+    ("mask", "noninvasive_ventilation", 0, 5),
     ("dosed", "norepinephrine", 1, 8, 16, "mcg/min"),
     *(("dopamine", "dopamine", t, t + 1, x, PER_KG) for t, x in enumerate([5, 15, 16], 1)),
 ]
@@ -93,8 +98,8 @@ def test_a_gas_takes_the_fio2_that_was_recent_and_known(known):
         ("rise", {24: 0, 25: 1, 74: 0, 81: 2, 91: 3}),
         ("chronic", {21: 0, 41: 3}),
         ("slow", {13: 0}),
-        ("oliguria", {6: None, 7: 1, 12: 1, 13: 2, 24: 2, 25: 3}),
-        ("spread", {6: None, 10: 1}),  # 150 mL in hours 3 to 9
+        ("oliguria", {1: None, 6: 0, 7: 1, 12: 1, 13: 2, 24: 2, 25: 3}),
+        ("spread", {6: 0, 10: 1}),  # 150 mL in hours 3 to 9
         ("gap", dict.fromkeys(range(7, 40), 0)),
         ("anuria", {12: None, 13: 3}),
         ("weighed_late", {9: None, 10: 1}),
@@ -120,6 +125,10 @@ def test_stages_worked_on_paper(known, stay, stages):
         ("dosed", "sofa_cardiovascular", {1: 0, 5: 3, 6: 4}),
         ("dopamine", "sofa_cardiovascular", {2: 2, 3: 3, 4: 4}),
         ("sedated", "sofa_neurological", {4: 1, 7: 3}),
+        ("tube", "sofa_neurological", {2: None, 4: 1}),
+        ("coma", "sofa_neurological", {2: 4}),
+        ("mask", "sofa_respiratory", {2: 4}),
+        ("mask", "sofa_without_ventilation", {2: 2}),
         ("sedated", "sofa_without_ventilation", {4: 4}),
         ("oliguria", "sofa_renal", {24: None, 25: 3}),
         ("gap", "sofa_renal", {99: None}),
@@ -130,9 +139,9 @@ def test_scores_worked_on_paper(known, stay, name, scores):
     assert known(stay, name, *scores) == list(scores.values())
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_deleting_later_records_changes_no_earlier_value(seed, tmp_path):
-    rng, count = np.random.default_rng(seed), 40
+@pytest.mark.parametrize("as_points", [False, True])
+def test_deleting_later_records_changes_no_earlier_value(as_points, tmp_path):
+    rng, count = np.random.default_rng(int(as_points)), 40
     stays = pd.DataFrame({"stay_id": [f"s{n}" for n in range(count)], "discharged": 90})
     cuts = pd.Series(rng.integers(20, 280, count) / 4, stays["stay_id"])
 
@@ -154,6 +163,9 @@ def test_deleting_later_records_changes_no_earlier_value(seed, tmp_path):
     ).rename(columns={"time": "start", "value": "dose"})
     given["end"] = given["start"] + rng.integers(1, 50, len(given)) / 4
     given.loc[given["treatment"].to_numpy() != "norepinephrine", ["dose", "unit"]] = None
+    if as_points:  # charted every 2 hours while it runs, with no stop
+        given["start"] = [np.arange(*span, 2) for span in given[["start", "end"]].to_numpy()]
+        given = given.explode("start").astype({"start": float}).assign(end=np.nan)
 
     def early(name, results, given):
         found = derived_from(tmp_path / name, stays, results, given, names=ALL)
@@ -169,24 +181,26 @@ def test_deleting_later_records_changes_no_earlier_value(seed, tmp_path):
     )
 
 
-def test_a_sites_own_score_stands_apart_and_only_what_is_named_is_derived(tmp_path):
+def test_a_sites_own_score_keeps_its_name_and_only_what_is_named_is_derived(tmp_path):
     (tmp_path / "stays.csv").write_text(
         "patient_id,stay_id,admitted,discharged,age,sex\np,s,0,3,60,F\n"
     )
     (tmp_path / "treatments.csv").write_text("stay_id,treatment,start\ns,vancomycin,1\n")
-    (tmp_path / "measurements.csv").write_text("stay_id,time,SOFA,gcs\ns,0,9,14\n")
+    (tmp_path / "measurements.csv").write_text("stay_id,time,SOFA,pf_ratio,gcs\ns,0,9,60,14\n")
 
     def read(*names):
         states = {"representation": {"states": {"concepts": names}}}
         settings = load_parameters(states).data_engineering
         return harmonise(find_sites(tmp_path, settings), settings)
 
-    assert set(read("map").concept_profile["concept"]) == {"gcs", "sofa_charted"}
-    both = read("sofa", "sofa_charted")
+    own = {"sofa", "sofa_charted", "pf_ratio", "pf_ratio_charted"}
+    assert set(read("map").concept_profile["concept"]) == {"gcs", *own}
+    both = read("sofa")
     medians = both.concept_profile.set_index("concept")["median"]
-    assert (medians["sofa"], medians["sofa_charted"]) == (1, 9)
+    assert (medians["sofa_without_vasopressor"], medians["sofa"]) == (1, 9)
+    assert both.measurements.to_pandas().query("concept == 'sofa'")["value"].tolist() == [9]
     findings = " ".join(both.site_notes["findings"][0])
-    assert "kept as sofa_charted" in findings
+    assert "own sofa is used as charted" in findings
     assert "No ventilation is recorded" in findings
 
 
@@ -203,21 +217,64 @@ def test_the_wards_creatinine_is_the_baseline_in_the_icu(tmp_path):
     assert rows.loc[rows["concept"] == "aki_stage", "value"].tolist() == [0, 2]
 
 
+def read_plain(folder, stays, treatments, measurements):
+    header = "patient_id,admission_id,stay_id,admitted,discharged,age,sex,hospital\n"
+    (folder / "stays.csv").write_text(header + stays)
+    (folder / "treatments.csv").write_text(",".join(GIVEN) + "\n" + treatments)
+    (folder / "measurements.csv").write_text("stay_id,time,concept,value\n" + measurements)
+    own = {"data_engineering": {"derived_concepts": ["sofa"]}}
+    settings = load_parameters(own).data_engineering
+    return harmonise(find_sites(folder, settings), settings)
+
+
+def test_a_rate_has_no_equivalent_before_its_weight_is_known(tmp_path):
+    given = "s,norepinephrine,1,2,8,mcg/min\ns,norepinephrine,2,9,16,mcg/min\n"
+    read = read_plain(tmp_path, "p,a,s,0,20,60,F,x\n", given, "s,5,weight,80\n")
+    rows = read.treatments.to_pandas()[["start", "end", "norepinephrine_rate"]].fillna(-1)
+    assert rows.to_numpy().tolist() == [[1, 2, -1], [2, 5, -1], [5, 9, 0.2]]
+
+
+def test_support_that_ended_in_an_earlier_stay_is_in_no_score_of_the_next(tmp_path):
+    read = read_plain(
+        tmp_path,
+        "p,a,first,0,10,60,F,x\np,a,next,10,12,60,F,x\nq,b,other,0,1,60,F,y\n",
+        "first,norepinephrine,1,8,0.5,mcg/kg/min\nfirst,invasive_ventilation,1,8,,\n",
+        "first,2,fio2,1\nfirst,3,pao2,60\nfirst,3,map,60\n",
+    )
+    rows = read.measurements.to_pandas().query("concept == 'sofa'").merge(read.stays, on="stay")
+    assert rows.groupby("stay_id")["value"].max().to_dict() == {"first": 8, "next": 3}
+    findings = read.site_notes["findings"][0]
+    assert (
+        "No ventilation is recorded as given at some hospitals, so sofa may be too low." in findings
+    )
+
+
+def test_meds_has_the_ratios_of_the_native_demo(real_data):
+    native, meds = (
+        derived(real_data / site, ["pf_ratio"])
+        for site in ("native/mimic-iv", "common-models/meds")
+    )
+    found = [set(zip(x["patient_id"], x["value"].round(), strict=True)) for x in (native, meds)]
+    assert len(found[0] & found[1]) > 0.9 * max(map(len, found))
+
+
 def test_every_hour_agrees_with_pyaki_but_for_the_known_readings(real_data, tmp_path):
     hours = kdigo_hours(real_data, tmp_path)
     stays = hours.groupby("stay_id")
     has_blank = stays["urineoutput"].transform(lambda x: x.isna().rolling(12, 1).max()) == 1
+    last = stays[["abs_creatinine_stage", "rel_creatinine_stage"]].ffill().max(axis=1)
+    is_after_last = stays["creat"].bfill().isna()
     readings = {
-        "nothing measured yet": hours["ours"].isna(),
+        "the stay's last creatinine is kept": is_after_last & (hours["ours"] == last),
         "urine spread over blank hours": has_blank & hours["urineoutput"].notna(),
-        "the last creatinine is kept": hours["creat"].isna()
-        & (hours["ours"] == stays["ours"].shift()),
         "4 mg/dL without a rise": (hours["creat"] >= 4) & (hours["ours"] == 0),
         "exactly 48 hours": (hours["creat"] - stays["creat"].shift(48)).round(1) >= 0.3,
     }
     reasons = pd.Series(np.select(list(readings.values()), list(readings), "unexplained"))
-    found = reasons[hours["stage"] != hours["ours"]].value_counts().to_dict()
-    assert found == dict(zip(readings, (5, 10, 68, 5, 3), strict=True))
+    differs = hours["stage"].fillna(-1) != hours["ours"].fillna(-1)
+    assert reasons[differs].value_counts().to_dict() == dict(
+        zip(readings, (18, 10, 5, 3), strict=True)
+    )
 
 
 def test_the_worst_stage_from_the_raw_demo_agrees_with_pyaki(real_data):

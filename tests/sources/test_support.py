@@ -130,7 +130,7 @@ def test_the_mimic_iv_demo_agrees_with_its_copies(real_data):
 
     native = ventilated("native/mimic-iv")
     assert len(native) == 60
-    for name, stays, within_an_hour in (("meds", 60, 60), ("clif", 62, 55)):
+    for name, stays, within_an_hour in (("meds", 60, 60), ("clif", 62, 57)):
         copy = ventilated(f"common-models/{name}")
         pairs = pd.merge_asof(
             native, copy, on="admitted", by="patient_id", direction="nearest", tolerance=1
@@ -138,4 +138,4 @@ def test_the_mimic_iv_demo_agrees_with_its_copies(real_data):
         assert len(copy) == stays
         assert pairs["onset_y"].notna().all()
         assert ((pairs["onset_x"] - pairs["onset_y"]).abs() <= 1).sum() == within_an_hour
-        assert pairs["hours_y"].sum() == pytest.approx(pairs["hours_x"].sum(), rel=0.01)
+        assert pairs["hours_y"].sum() == pytest.approx(pairs["hours_x"].sum(), rel=0.02)

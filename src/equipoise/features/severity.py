@@ -39,7 +39,7 @@ def describe_derived(names: Iterable[str]) -> str:
         "aki": "The AKI stage was KDIGO’s, by creatinine against the lowest of the past 48 hours "
         "and 7 days, by fully charted urine and by dialysis.",
         "sofa": "SOFA was scored hourly from the worst of the past 24 hours, and a part that was "
-        "not observed added nothing. A GCS without a voice under ventilation was not scored.",
+        "not observed added nothing. A GCS whose voice was lost to a tube was not scored.",
     }
     sentences = [definitions[entry.name.partition("_")[0]] for entry in derived]
     sentences += [

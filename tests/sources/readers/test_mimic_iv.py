@@ -38,6 +38,11 @@ def test_a_lab_counts_from_its_result_and_never_before_its_draw(site):
     assert (lactate["available"] - lactate["time"]).tolist() == [1, 1.5, 1, 0, 1]
 
 
+def test_a_voice_lost_to_a_tube_is_marked_and_counts_as_one(site):
+    assert site.values("gcs_verbal_tube") == [1]
+    assert 11 in site.values("gcs")
+
+
 def test_gases_are_told_apart_by_specimen(site):
     assert site.values("pao2") == [90]
     assert site.values("po2_venous") == [38]

@@ -41,7 +41,7 @@ def store_inputs(
         LEFT JOIN (SELECT stay, course FROM scored_stays) USING (stay)"""
     names = {
         "weight",
-        "gcs_verbal",
+        *("gcs_verbal", "gcs_verbal_tube", "gcs_verbal_none"),
         *(name for entry in concepts().values() for name in entry.made_of),
     }
     held = {name: name for group in held_treatments().values() for name in group}
@@ -57,6 +57,7 @@ def store_inputs(
 
         CREATE OR REPLACE TABLE support AS
         SELECT {course}, admission, stay, meant AS treatment, dose, unit, start,
+            norepinephrine_rate,
             {seconds("start")} AS began,
             CASE WHEN {seconds('"end"')} > began THEN {seconds('"end"')} ELSE began + {HOUR} END
                 AS ended
@@ -119,7 +120,11 @@ def _gases() -> str:
             AND oxygen.known <= gas.known
             GROUP BY gas.course, gas.admission, gas.stay, gas.time, gas.available, gas.taken,
                 gas.known, gas.value)
-        SELECT *, {running("invasive_ventilation", "ratios", "taken")} AS is_ventilated
+        SELECT *, (
+            SELECT max(ended) FROM support
+            WHERE treatment IN {tuple(held_treatments()["ventilation"])}
+            AND support.course = ratios.course AND began <= taken AND taken < ended
+        ) AS ventilated_until
         FROM ratios"""
 
 
@@ -133,15 +138,15 @@ def running(treatment: str, rows: str, moment: str) -> str:
 def hours_of(treatments: Sequence[str], after: int = 0) -> str:
     """`support` once for each `hour` of a stay in which it ran, and for some hours `after`.
 
-    Hour 1 is the stay's first. The day before the stay is included.
+    Hour 1 is the stay's first. The day before it counts only for a record that ran into the stay.
     """
     origin = seconds("admitted")
     return f"""
-        SELECT scored_stays.*, treatment, dose, unit, unnest(generate_series(
+        SELECT scored_stays.*, treatment, dose, unit, norepinephrine_rate, unnest(generate_series(
             greatest(floor((began - {origin}) / {HOUR})::BIGINT + 1, -22),
             least(ceil((ended - {origin}) / {HOUR})::BIGINT + {after}, hours))) AS hour
         FROM support JOIN scored_stays USING (course)
-        WHERE treatment IN ({", ".join(map(literal, treatments))})"""
+        WHERE treatment IN ({", ".join(map(literal, treatments))}) AND ended > {origin}"""
 
 
 # An hour's value stands at its last second, so that it is known at the whole hour.

@@ -80,7 +80,7 @@ def _by_urine() -> str:
             WHEN ml_12 = 0 OR ml_24 < round(0.3 * 24 * kg, 3) THEN 3
             WHEN ml_12 < round(0.5 * 12 * kg, 3) THEN 2
             WHEN ml_6 < round(0.5 * 6 * kg, 3) THEN 1
-            WHEN ml_6 IS NOT NULL AND kg IS NOT NULL THEN 0 END AS stage
+            WHEN kg IS NOT NULL THEN 0 END AS stage
         FROM (
             SELECT *, CASE WHEN weighed <= known THEN weight END AS kg
             FROM urine_windows LEFT JOIN body_weights USING (course))"""

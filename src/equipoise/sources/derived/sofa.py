@@ -51,6 +51,8 @@ def sofa_scores() -> str:
             SELECT stay, floor((known - {seconds("admitted")}) / {HOUR})::BIGINT + 1 AS hour,
                 known, item, points
             FROM ({_points()}) JOIN scored_stays USING (course) WHERE hour BETWEEN -22 AND hours
+            -- Support that ended before the stay is none of its own, and no study of it sees that.
+            AND (item <> 'ventilated_ratio' OR until > {seconds("admitted")})
             UNION ALL {_drug_points()}
             UNION ALL SELECT stay, unnest(generate_series(1, hours)), NULL, NULL, NULL
             FROM scored_stays),
@@ -90,36 +92,41 @@ def _points() -> str:
         return " + ".join(f"(round(value, 4) {side} {limit})::INTEGER" for limit in limits)
 
     cases = " ".join(f"WHEN '{name}' THEN {passed(name)}" for name in _LIMITS)
-    is_intubated = running("invasive_ventilation", "coma", "taken")
     ratios = "(SELECT *, ratio AS value FROM gases)"
     return f"""
-        SELECT course, known, concept AS item, CASE concept {cases} END AS points
+        SELECT course, known, concept AS item, CASE concept {cases} END AS points,
+            NULL::BIGINT AS until
         FROM results WHERE concept IN {tuple(_LIMITS)}
-        UNION ALL SELECT course, known, 'pf_ratio', {passed("pf_ratio")} FROM {ratios}
-        UNION ALL SELECT course, known, 'ventilated_ratio', {passed("pf_ratio")} FROM {ratios}
-        WHERE is_ventilated
-        -- A tube takes the voice, and mostly comes with sedation.
-        UNION ALL SELECT course, known, 'testable_gcs', {passed("gcs")} FROM results coma
-        WHERE concept = 'gcs' AND NOT ({is_intubated} AND EXISTS (
-            FROM results voice WHERE voice.concept = 'gcs_verbal' AND voice.value = 1
-            AND voice.course = coma.course AND voice.taken = coma.taken
-            AND voice.known <= coma.known))
+        UNION ALL SELECT course, known, 'pf_ratio', {passed("pf_ratio")}, NULL FROM {ratios}
+        UNION ALL SELECT course, known, 'ventilated_ratio', {passed("pf_ratio")}, ventilated_until
+        FROM {ratios}
+        UNION ALL SELECT course, known, 'testable_gcs', {passed("gcs")}, NULL FROM results coma
+        WHERE concept = 'gcs' AND NOT {_tube_took_voice()}
         UNION ALL SELECT course, known, 'urine',
-            CASE WHEN ml_24 < 200 THEN 4 WHEN ml_24 < 500 THEN 3 ELSE 0 END
+            CASE WHEN ml_24 < 200 THEN 4 WHEN ml_24 < 500 THEN 3 ELSE 0 END, NULL
         FROM urine_windows WHERE ml_24 IS NOT NULL"""
 
 
-def _drug_points() -> str:
-    """A drug at an unknown or implausible rate scores the least that it can.
+def _tube_took_voice() -> str:
+    """As the source says. Where it does not, a silent patient on a ventilator has a tube."""
 
-    The table's norepinephrine equivalent is not used, since it may rest on a later weight.
-    """
+    def silent(name: str) -> str:
+        return f"""EXISTS (
+            FROM results voice WHERE voice.concept = '{name}' AND voice.value = 1
+            AND voice.course = coma.course AND voice.taken = coma.taken
+            AND voice.known <= coma.known)"""
+
+    return f"""({silent("gcs_verbal_tube")} OR {silent("gcs_verbal")}
+        AND NOT {silent("gcs_verbal_none")}
+        AND {running("invasive_ventilation", "coma", "taken")})"""
+
+
+def _drug_points() -> str:
+    """A drug at an unknown or implausible rate scores the least that it can."""
     drugs = held_treatments()["vasopressor"]
-    highest = " ".join(
-        f"WHEN '{name}' THEN {found.highest}"
-        for name in drugs
-        if (found := norepinephrine_equivalent(name))
-    )
+    known = {name: found for name in drugs if (found := norepinephrine_equivalent(name))}
+    highest = " ".join(f"WHEN '{name}' THEN {one.highest}" for name, one in known.items())
+    factors = " ".join(f"WHEN '{name}' THEN {one.factor}" for name, one in known.items())
     return f"""
         SELECT stay, hour, NULL, 'vasopressor', CASE treatment
             WHEN 'dobutamine' THEN 2
@@ -127,7 +134,9 @@ def _drug_points() -> str:
             ELSE CASE WHEN rate > 0.1 THEN 4 ELSE 3 END END
         FROM (
             SELECT *, round(CASE WHEN unit = 'mcg/kg/min' THEN dose
+                    WHEN norepinephrine_rate IS NOT NULL -- by the row's own weight, if it has one
+                    THEN norepinephrine_rate / CASE treatment {factors} END
                     WHEN unit = 'mcg/min' AND weighed <= {seconds(END_OF_HOUR)} THEN dose / weight
-                END, 4) AS per_kg,
+                END, 6) AS per_kg,
                 CASE WHEN per_kg <= CASE treatment {highest} END THEN per_kg END AS rate
             FROM ({hours_of(drugs)}) LEFT JOIN body_weights USING (course))"""

@@ -10,7 +10,7 @@ from equipoise.sources.derived.kdigo import aki_stages
 from equipoise.sources.derived.sofa import sofa_scores
 from equipoise.sources.dictionary import CHARTED, concept, concepts, held_treatments
 from equipoise.sources.harmonise.profile import checked_profile, profile_concepts
-from equipoise.sources.harmonise.workspace import Workspace
+from equipoise.sources.harmonise.workspace import Workspace, literal, scan
 
 
 def derive(
@@ -22,23 +22,43 @@ def derive(
     workspace: Workspace,
 ) -> tuple[list[Path], pd.DataFrame]:
     """The site's files of measurements and its profile, with the derived concepts added."""
-    measurements, present = list(files["measurements"]), set(profile["concept"])
-    workspace.tally.findings.extend(
-        f"The site’s own {name} is kept as {name}{CHARTED}, since {name} is the one that Equipoise "
-        f"derives. Name {name}{CHARTED} in a study to use the site’s."
-        for name in concepts()
-        if concept(name).is_derived and name + CHARTED in present
-    )
-    names = _with_families(workspace.settings.derived_concepts)
+    measurements = list(files["measurements"])
+    charted = {name + CHARTED: name for name, entry in concepts().items() if entry.is_derived}
+    kept = profile[profile["concept"].isin(charted) & (profile["count"] > 0)]
+    own = [charted[name] for name in kept["concept"]]
+    if own:
+        measurements.append(workspace.write(_as_charted(own, measurements)))
+        profile = pd.concat([profile, kept.assign(concept=own)])
+        profile = profile.sort_values("concept", ignore_index=True)
+        workspace.tally.findings.extend(map(_about_own, own))
+    asked = [name for name in workspace.settings.derived_concepts if name not in own]
+    names = [name for name in _with_families(asked) if name not in own]
     if not names:
         return measurements, profile
-    store_inputs(admissions, stays, measurements, files["treatments"], workspace)
+    # Without the site's own scores, whose units and rules are not known.
+    store_inputs(admissions, stays, files["measurements"], files["treatments"], workspace)
     derived = [workspace.write(query) for query in _queries(names)]
     workspace.tally.findings.extend(_unrecorded(names, stays, workspace))
     units = {name: concept(name).unit for name in names}
     added = checked_profile(profile_concepts(derived, units, workspace), site, workspace)
     profile = pd.concat([profile, added]).sort_values("concept", ignore_index=True)
     return [*measurements, *derived], profile
+
+
+def _as_charted(names: Sequence[str], measurements: Sequence[Path]) -> str:
+    return f"""
+        SELECT * REPLACE (left(concept, -{len(CHARTED)}) AS concept) FROM {scan(measurements)}
+        WHERE reason IS NULL AND concept IN ({", ".join(literal(x + CHARTED) for x in names)})"""
+
+
+def _about_own(name: str) -> str:
+    said = f"The site’s own {name} is used as charted, and may be defined unlike other sites’."
+    if held := concept(name).holds:
+        said += (
+            f" A decision or regimen study of {' or '.join(held)} gets a derived one without that "
+            f"treatment instead, unless it names {name}{CHARTED}."
+        )
+    return said
 
 
 def _with_families(asked: Sequence[str]) -> list[str]:
@@ -69,17 +89,19 @@ def _queries(names: Sequence[str]) -> list[str]:
 
 def _unrecorded(names: Sequence[str], stays: pd.DataFrame, workspace: Workspace) -> list[str]:
     """Where a treatment is not charted, a score that holds it cannot be compared with others'."""
-    given = {name for (name,) in workspace.rows("SELECT DISTINCT treatment FROM support")}
-    lacking = {
-        word: f"No {word} is recorded as given"
-        for word, treatments in held_treatments().items()
-        if given.isdisjoint(treatments)
-    }
+    given = workspace.arrow("SELECT DISTINCT treatment, admission FROM support").to_pandas()
+    hospitals = stays.get("hospital", stays["site"]).fillna("")
+    lacking = {}
+    for word, treatments in (held_treatments() | {"ventilation": ["invasive_ventilation"]}).items():
+        treated = given.loc[given["treatment"].isin(treatments), "admission"]
+        has_any = stays["admission"].isin(treated).groupby(hospitals).any()
+        if not has_any.all():
+            where = " at some hospitals" if has_any.any() else ""
+            lacking[word] = f"No {word} is recorded as given{where}"
     if not stays["records_infusions"].all():
         lacking.setdefault("vasopressor", "Infusions are not charted in some stays")
     return [
-        f"{why}, so {name} may be too low."
+        f"{why}, so {holding[0]} may be too low."
         for word, why in lacking.items()
-        for name in ("aki_stage", "sofa")
-        if name in names and word in concept(name).holds
+        if (holding := [name for name in names if word in concept(name).holds])
     ]

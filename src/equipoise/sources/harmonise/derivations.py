@@ -19,9 +19,10 @@ def derivations(present: Set[str], settings: SourceSettings) -> list[str]:
                 ANTI JOIN (FROM kept WHERE concept = {literal(entry.also)}) wider
                 USING (admission, time, value)""")
         parts = entry.sum_of or entry.percent_of
-        if parts and present >= set(parts) and entry.name not in ignored:
-            names = ", ".join(map(literal, (entry.name, *parts)))
-            terms = [f"max(value) FILTER (concept = {literal(part)})" for part in parts]
+        forms = [_forms(part) for part in parts]
+        if parts and all(present & own for own in forms) and entry.name not in ignored:
+            names = _listed({entry.name}.union(*forms))
+            terms = [f"max(value) FILTER (concept IN ({_listed(own)}))" for own in forms]
             formula = " + ".join(terms) if entry.sum_of else f"round({' * '.join(terms)} / 100, 6)"
             queries.append(f"""
                 SELECT {literal(entry.name)} AS concept, admission, stay, time, available,
@@ -32,3 +33,11 @@ def derivations(present: Set[str], settings: SourceSettings) -> list[str]:
                     HAVING NOT bool_or(concept = {literal(entry.name)}))
                 WHERE derived IS NOT NULL""")
     return queries
+
+
+def _forms(name: str) -> set[str]:
+    return {name, *(entry.name for entry in concepts().values() if entry.also == name)}
+
+
+def _listed(names: Set[str]) -> str:
+    return ", ".join(map(literal, sorted(names)))

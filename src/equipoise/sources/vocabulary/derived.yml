@@ -22,5 +22,5 @@ concepts:
 # The treatments behind each word of `holds`.
 treatments:
   vasopressor: [norepinephrine, epinephrine, dopamine, dobutamine]
-  ventilation: [invasive_ventilation]
+  ventilation: [invasive_ventilation, noninvasive_ventilation]
   dialysis: [dialysis]

@@ -15,6 +15,9 @@ fio2: {label: FiO2, unit: fraction, range: [0.21, 1], normal: 0.21, percent_or_f
 gcs: {label: Glasgow Coma Scale, unit: points, range: [3, 15], normal: 15, aliases: [gcs_total], sum_of: [gcs_eye, gcs_verbal, gcs_motor]}
 gcs_eye: {label: GCS eye, unit: points, range: [1, 4], normal: 4}
 gcs_verbal: {label: GCS verbal, unit: points, range: [1, 5], normal: 5}
+# A verbal score of 1, where the source says why.
+gcs_verbal_tube: {label: GCS verbal prevented by a tube, unit: points, range: [1, 1], normal: 1, also: gcs_verbal}
+gcs_verbal_none: {label: GCS verbal without a response, unit: points, range: [1, 1], normal: 1, also: gcs_verbal}
 gcs_motor: {label: GCS motor, unit: points, range: [1, 6], normal: 6}
 weight: {label: Weight, unit: kg, range: [30, 500], normal: 80, aliases: [weight_kg, body_weight]}
 height: {label: Height, unit: cm, range: [100, 250], normal: 170, aliases: [height_cm, body_height]}

@@ -44,10 +44,11 @@ def _coma_scores(rows: ibis.Table) -> ibis.Table:
     Sites' own totals differ for intubated patients, so one is used only where a part is missing.
     """
     category, value = rows.assessment_category.lower(), decimal(rows.numerical_value)
-    value = ((category == "gcs_verbal") & (value == 0)).ifelse(1.0, value)
-    scores = _charted(rows, category, value)
+    is_silent = ((category == "gcs_verbal") & value.isin([0, 1])).fill_null(False)
+    why = (value == 0).ifelse("gcs_verbal_tube", "gcs_verbal_none")
+    scores = _charted(rows, is_silent.ifelse(why, category), is_silent.ifelse(1.0, value))
     parts = [
-        ((scores.concept == f"gcs_{part}") & scores.value.notnull()).ifelse(1, 0)
+        (scores.concept.startswith(f"gcs_{part}") & scores.value.notnull()).ifelse(1, 0)
         for part in ("eye", "verbal", "motor")
     ]
     found = [part.max().over(group_by=["admission_id", "time"]) for part in parts]

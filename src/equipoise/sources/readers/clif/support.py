@@ -24,6 +24,9 @@ def _breathing(rows: ibis.Table) -> ibis.Table:
     category = trimmed(rows.device_category).lower().re_replace("[- ]", "_")
     devices = vocabulary("clif")["devices"].items()
     device = ibis.cases(*((category.isin(categories), name) for name, categories in devices))
+    mode = optional(rows, "mode_category").lower()
+    is_on_tube = (category.fill_null("") == "") & mode.re_search(vocabulary("clif")["tube_modes"])
+    device = is_on_tube.fill_null(False).ifelse("invasive_ventilation", device)
     return from_devices(
         rows.select(admission_id=rows.hospitalization_id, start=rows.recorded_dttm, device=device)
     )

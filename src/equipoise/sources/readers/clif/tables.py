@@ -81,7 +81,11 @@ TABLES = [
             ],
         ),
     ),
-    _table("respiratory_support", "hospitalization_id recorded_dttm fio2_set", "device_category"),
+    _table(
+        "respiratory_support",
+        "hospitalization_id recorded_dttm fio2_set",
+        "device_category mode_category",
+    ),
     *(
         _table(name, "hospitalization_id recorded_dttm", " ".join(DIALYSIS_MODES + DIALYSIS_FLOWS))
         for name in DIALYSIS_TABLES

@@ -11,6 +11,8 @@ from equipoise.sources.written import no_number
 IN_ERROR = "marked as an error"
 UNMATCHED = "irrigant and its outflow, charted at different times"
 
+_TUBE, _NO_RESPONSE = -1, -2  # our own items: only the text says why a verbal score is 1
+
 
 def chart_items() -> list[int]:
     return [*names_by_id("charted"), *items("code_status"), *support.chart_items()]
@@ -22,16 +24,23 @@ def output_items() -> list[int]:
 
 def charted(chart: ibis.Table) -> Events:
     chart = chart.filter(chart.itemid.notin([*items("code_status"), *support.chart_items()]))
+    is_silent = chart.itemid.isin(items("charted")["gcs_verbal"]) & (chart.valuenum == 1)
+    text = chart.value.lower()
     rows = chart.select(
         **owners(chart),
-        concept=chart.itemid,
+        concept=ibis.cases(
+            (is_silent & text.re_search("ett|trach"), _TUBE),
+            (is_silent & text.contains("no response"), _NO_RESPONSE),
+            else_=chart.itemid,
+        ),
         time=chart.charttime,
         value=chart.valuenum,
         dropped=reason((_is_error(chart), IN_ERROR)).fill_null(
             no_number(chart.valuenum, chart.value)
         ),
     )
-    return Events("chartevents", rows, names_by_id("charted"), items("charted_units"))
+    names = names_by_id("charted") | {_TUBE: "gcs_verbal_tube", _NO_RESPONSE: "gcs_verbal_none"}
+    return Events("chartevents", rows, names, items("charted_units"))
 
 
 def comfort_care(chart: ibis.Table) -> Events:
