@@ -87,3 +87,9 @@ def test_table_one_reveals_no_small_group_even_by_subtraction(tables, tmp_path):
         "Insurance: private": "",
         "Insurance: Other": "",
     }
+
+
+def test_a_small_sites_totals_stay_exact_and_say_nothing_of_its_patients(tables):
+    files = exhibit_tables(chapter(tables, 5))
+    assert files["sites"][["patients", "stays"]].to_numpy().tolist() == [[3, 4]]
+    assert files["table_one"][["stays", "percent", "median"]].isna().all(axis=None)

@@ -40,7 +40,9 @@ def summarise_records(
         "admissions": len(counted),
         "stays": stays["site"].isin(apart).sum(),
     }
-    of_site = sites.cells("stays", ["site"])
+    # As an earlier summary, these cannot be blanked to cover another count.
+    always_shown = Table("site_sizes", sites.rows[["site", "stays"]])
+    of_site = always_shown.cells("stays", ["site"])
     return patients + Summary(
         [
             sites,
@@ -57,7 +59,7 @@ def summarise_records(
             Sum([silent.cells("stays_left_out", ["site"])], of_site),
             Sum([sizes(patients["table_one"], "stays", ["site"])], of_site),
         ],
-        exact=[of_site],
+        after=[Summary([always_shown])],
         facts={"uncounted": sorted(set(site_notes["site"]) - set(apart))},
     )
 
