@@ -57,7 +57,7 @@ def time_study(folder: Path, env: str, pipelines: str, sizes: dict[str, int]) ->
         print(f"  {seconds:7.0f} s  {name}")
     for flow in sorted((folder / "data/08_reporting").glob("*/*flow.csv")):
         kept = pd.read_csv(flow).groupby("site")["remaining"].last().sum()
-        print(f"  {kept:9,} rows are left in {flow.parent.name}/{flow.name}", flush=True)
+        print(f"  {kept:9,.0f} rows are left in {flow.parent.name}/{flow.name}", flush=True)
 
 
 def main() -> None:
