@@ -1,5 +1,7 @@
 """A cohort's exclusions, each with its count and reason."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from equipoise.disclosure.summary import Cells, Sum, Summary, Table
@@ -57,6 +59,8 @@ def summarise_flow(flow: pd.DataFrame, name: str = "flow") -> Summary:
     )
 
 
-def cohort_sizes(flow: Table, columns: tuple[str, ...] = ("remaining", "patients")) -> Cells:
+def cohort_sizes(
+    flow: Table, columns: Sequence[str] = ("remaining", "patients"), by: Sequence[str] = ("site",)
+) -> Cells:
     """Each site's last count, to tie to the other tables that give it."""
-    return flow.cells(columns, ["site"], flow.rows["step"] == flow.rows["step"].max())
+    return flow.cells(columns, by, flow.rows["step"] == flow.rows["step"].max())

@@ -45,7 +45,7 @@ def summarise_hours(states: pd.DataFrame, hours: pd.DataFrame, flow: pd.DataFram
     steps = summarise_flow(flow, "hour_flow")
     actions = Table("actions", with_margins(hours, hours["changed"]), guards())
     decision, side = actions.rows["decision"], actions.rows["patients_in"]
-    last = steps["hour_flow"].cells("remaining", where=flow["step"] == flow["step"].max())
+    last = cohort_sizes(steps["hour_flow"], ["remaining"], by=())
     return steps + Summary(
         [actions],
         [

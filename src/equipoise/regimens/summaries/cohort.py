@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from equipoise.cohorts.flow import summarise_flow
+from equipoise.cohorts.flow import cohort_sizes, summarise_flow
 from equipoise.cohorts.groups import OTHER, ethnicities, pool_rare
 from equipoise.cohorts.table_one import ALL, basic_variables, table_one
 from equipoise.disclosure.rule import SmallCounts
@@ -23,7 +23,6 @@ def summarise_cohort(cohort: Cohort) -> Summary:
     counts = {"admissions": len(persons), "patients": persons.nunique()}
     totals = Table("totals", pd.DataFrame([counts]), {"patients": ["admissions"]})
     everybody = totals.cells(list(counts))
-    is_last = cohort.flow["step"] == cohort.flow["step"].max()
     # That everybody had a treatment is nothing that a reader knows once its count is blank.
     without = [
         Sum([treatments.cells(name, ["treatment"], treatments.rows[name] < n)], totals.cells(name))
@@ -31,7 +30,7 @@ def summarise_cohort(cohort: Cohort) -> Summary:
     ]
     return flow + Summary(
         [totals, treatments],
-        [Sum([flow["flow"].cells(["remaining", "patients"], where=is_last)], everybody), *without],
+        [Sum([cohort_sizes(flow["flow"], by=())], everybody), *without],
         exact=[everybody],
         facts={"nonspecific": sorted(cohort.nonspecific), "unseen": cohort.unseen},
     )

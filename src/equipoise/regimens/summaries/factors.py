@@ -22,9 +22,9 @@ def summarise_variables(
     variables = design.screening.merge(univariate, how="left").sort_values("p", kind="stable")
     labs = labs.rename(columns={"patients": "_patients", "other_patients": "_others"})
     labs = labs.assign(level=sizes.facts["chosen"])
-    # Beside the mean of all admissions, a group's means give its size.
-    labs.loc[is_unsized(labs, sizes), ["mean", "other_mean", "position"]] = None
     means = ["mean", "other_mean", "position"]
+    # Beside the mean of all admissions, a group's means give its size.
+    labs.loc[is_unsized(labs, sizes), means] = None
     return Summary(
         [
             Table("variables", variables, {"known_patients": ["missing", "p_published", "p", "q"]}),
